@@ -1,0 +1,33 @@
+# One flat build. Each part lists its own files in a local.mk, included at the end.
+
+AM_CPPFLAGS = -I$(srcdir)/src -D_GNU_SOURCE \
+	$(JANSSON_CFLAGS) $(MD4C_CFLAGS) $(READLINE_CFLAGS) $(UTF8PROC_CFLAGS) $(XXHASH_CFLAGS)
+# The simulator and the shell must round as CUDA and C say, so the compiler may fuse nothing.
+AM_CFLAGS = -std=c17 -pthread -ffp-contract=off \
+	-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla \
+	$(WERROR_CFLAGS) $(SANITIZER_CFLAGS)
+ARFLAGS = cr
+
+noinst_LIBRARIES = libbase.a libsim.a
+libsim_a_SOURCES =
+check_PROGRAMS =
+EXTRA_PROGRAMS =
+TESTS =
+EXTRA_DIST = LICENSE
+CLEANFILES = $(EXTRA_PROGRAMS)
+
+# Every test speaks TAP.
+TEST_EXTENSIONS = .py
+LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh
+PY_LOG_DRIVER = $(LOG_DRIVER)
+PY_LOG_COMPILER = $(PYTHON) -B
+AM_TESTS_ENVIRONMENT = export GRIDSH='$(abs_builddir)/gridsh' GRIDSH_SRCDIR='$(abs_srcdir)';
+
+include src/local.mk
+include src/sim/local.mk
+include src/sim/ops/local.mk
+include src/sim/check/local.mk
+include src/sim/debug/local.mk
+include scripts/local.mk
+include lessons/local.mk
+include tests/local.mk

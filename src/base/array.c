@@ -1,0 +1,36 @@
+#include "base/array.h"
+
+#include <inttypes.h>
+
+uint64_t array_length(const struct array_info *array)
+{
+    uint64_t length = 1;
+    for (unsigned d = 0; d < array->rank; d++)
+        length *= array->dims[d];
+    return length;
+}
+
+uint64_t array_size(const struct array_info *array)
+{
+    return array_length(array) * type_size(array->type);
+}
+
+void array_format_element(struct text *out, const struct array_info *array, int64_t index)
+{
+    text_add(out, array->name);
+    if (index < 0 || (array->rank == 0 && index > 0)) {
+        text_addf(out, "[%" PRId64 "]", index);
+        return;
+    }
+    uint64_t stride = array_length(array), rest = index;
+    for (unsigned d = 0; d < array->rank; d++) {
+        stride = MAX(stride / MAX(array->dims[d], 1), 1);
+        text_addf(out, "[%" PRIu64 "]", rest / stride);
+        rest %= stride;
+    }
+}
+
+uint64_t texture_size(const struct texture_info *texture)
+{
+    return (uint64_t)texture->width * MAX(texture->height, 1) * type_size(texture->type);
+}

@@ -1,0 +1,51 @@
+#include "base/diag.h"
+
+#include "base/text.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+static const char *const kind_names[] = {
+#define X(id, name) name,
+    DIAG_KINDS(X)
+#undef X
+};
+
+void diag_set(struct diag *diag, enum diag_kind kind, const char *format, ...)
+{
+    struct diag fresh = {.kind = kind}; /* the arguments may point into *DIAG */
+    va_list args;
+    va_start(args, format);
+    vsnprintf(fresh.message, sizeof fresh.message, format, args);
+    va_end(args);
+    *diag = fresh;
+}
+
+void diag_set_hint(struct diag *diag, const char *format, ...)
+{
+    char fresh[sizeof diag->hint];
+    va_list args;
+    va_start(args, format);
+    vsnprintf(fresh, sizeof fresh, format, args);
+    va_end(args);
+    SET_STRING(diag->hint, "%s", fresh);
+}
+
+void place_set(struct place *place, const char *file, uint32_t line)
+{
+    *place = (struct place){.line = line};
+    SET_STRING(place->file, "%s", file);
+}
+
+const char *diag_kind_name(enum diag_kind kind)
+{
+    return kind_names[kind];
+}
+
+bool diag_kind_named(const char *name, enum diag_kind *kind)
+{
+    for (*kind = 0; *kind < DIAG_KIND_COUNT; ++*kind)
+        if (streq(name, kind_names[*kind]))
+            return true;
+    return false;
+}

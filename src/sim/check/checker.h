@@ -1,0 +1,104 @@
+/* The checker rehearses a device's work on a simulator of its own, to find mistakes in it.
+ *
+ * It is told of every array and of all queued work before the device is. It runs the -G build of
+ * each launch on a mirror of the device's memory, fetched page by page as it is touched. The
+ * mirror lasts for one span: the work between two moments at which the device is idle. What the
+ * checker learns (which elements are written, by whom, and how streams are ordered) lasts on. */
+#ifndef GRIDSH_SIM_CHECK_CHECKER_H
+#define GRIDSH_SIM_CHECK_CHECKER_H
+
+#include "sim/sim.h"
+
+struct checker;
+
+struct checker_host {
+    void *context;
+    /* Read part of an array as it was when the span began. */
+    bool (*fetch)(void *context, uint32_t array, uint64_t offset, void *bytes, size_t size);
+};
+
+struct checker *checker_create(struct sim_config config, struct checker_host host);
+void checker_destroy(struct checker *checker);
+
+/* ---- Memory. These are called between spans. FIRST and COUNT are in elements. ---- */
+
+/* ADDRESS is the device's own, so pointers mean the same in the mirror. A new array is unwritten;
+ * a __device__ or __constant__ variable is written, and has a SYMBOL where others have NULL. */
+void checker_add_array(struct checker *checker, const struct array_info *array, uint64_t address,
+                       const char *symbol);
+void checker_remove_array(struct checker *checker, uint32_t array);
+/* TEXELS is copied. It is NULL for a `fetch` texture, which reads ARRAY. */
+void checker_add_texture(struct checker *checker, uint64_t handle, const struct texture_info *info,
+                         uint32_t array, const void *texels);
+void checker_remove_texture(struct checker *checker, uint64_t handle);
+
+/* WRITTEN has a byte for each element, 1 or 0. The host stored these; NULL stands for all ones. */
+void checker_set_written(struct checker *checker, uint32_t array, uint64_t first, uint64_t count,
+                         const uint8_t *written);
+/* Returns whether all are written. WRITTEN may be NULL if that is the only question. */
+bool checker_get_written(struct checker *checker, uint32_t array, uint64_t first, uint64_t count,
+                         uint8_t *written);
+/* Append "thread 3 of block 0 of add, at line 4", if a checked thread last wrote the element. */
+bool checker_format_writer(struct checker *checker, uint32_t array, uint64_t index,
+                           struct text *out);
+
+/* ---- Code ---- */
+
+struct checker_module;
+
+/* PROGRAM is a -G build, and must outlive the module. */
+struct checker_module *checker_load(struct checker *checker, const struct sim_program *program,
+                                    struct diag *err);
+void checker_unload(struct checker_module *module);
+
+/* ---- Work, in the order in which the host queues it. Streams and events are numbers. ---- */
+
+enum { CHECK_MAX_FINDINGS = 5, CHECK_MAX_NOTES = 4 };
+
+struct check_report {
+    struct diag findings[CHECK_MAX_FINDINGS]; /* the first cause first */
+    size_t finding_count;
+    char notes[CHECK_MAX_NOTES][320]; /* worth saying, but no mistake: an output partly written */
+    size_t note_count;
+    char unchecked[320]; /* one line on what was left out, and why; empty if nothing was */
+};
+
+struct check_launch {
+    struct checker_module *module; /* NULL when checks are off */
+    const char *symbol;
+    const char *name; /* as the learner wrote it */
+    struct launch launch;
+    const struct place *at;   /* the launch statement */
+    const uint32_t *writable; /* arrays that count as written, as far as it goes unchecked */
+    size_t writable_count;
+    uint64_t *budget; /* warp instructions that may be spent, lowered by those that are; or NULL */
+    struct sim_options options;
+};
+
+struct check_copy {
+    uint32_t to, from, stream;
+    uint64_t to_offset, from_offset, size; /* in bytes */
+    const struct place *at;
+    bool checked;
+};
+
+/* Both add to *REPORT, and return false if they found a mistake. Once some work has gone
+ * unchecked, the mirror is stale, and later work in the span that depends on it goes unchecked. */
+bool checker_launch(struct checker *checker, const struct check_launch *launch,
+                    struct check_report *report);
+bool checker_copy(struct checker *checker, const struct check_copy *copy,
+                  struct check_report *report);
+
+void checker_record(struct checker *checker, uint32_t event, uint32_t stream);
+void checker_wait(struct checker *checker, uint32_t event, uint32_t stream);
+/* The learner's host code waits. The shell's own waits order nothing, and are not reported. */
+void checker_sync_stream(struct checker *checker, uint32_t stream);
+void checker_sync_event(struct checker *checker, uint32_t event);
+void checker_sync_device(struct checker *checker);
+
+/* Whether a checked thread or a copy stored to ARRAY in this span. */
+bool checker_stored_to(const struct checker *checker, uint32_t array);
+/* Drop the mirror. Unless the device HAS_RUN the span's work, forget that work too. */
+void checker_end_span(struct checker *checker, bool has_run);
+
+#endif
