@@ -1,0 +1,121 @@
+"""What the Python tests share: running gridsh in a scratch home, and reporting in TAP.
+
+A test file defines subclasses of Test and ends with `harness.main()`. Its arguments, if any, are
+words that a test's name must contain. A class decorated with `on_each_device` runs on the
+simulator, and again on the GPU where there is one.
+"""
+
+import functools
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import textwrap
+import unittest
+from dataclasses import dataclass
+from pathlib import Path
+
+SRCDIR = Path(os.environ.get("GRIDSH_SRCDIR", Path(__file__).parent.parent)).resolve()
+GRIDSH = Path(os.environ.get("GRIDSH", SRCDIR / "build" / "gridsh")).resolve()
+
+_scratch = tempfile.TemporaryDirectory(prefix="gridsh-test-")
+HOME = Path(_scratch.name)
+ENV = {key: value for key, value in os.environ.items() if not key.startswith("XDG_")}
+ENV.update(HOME=str(HOME), COLUMNS="80", LC_ALL="C.UTF-8")
+ENV.pop("NO_COLOR", None)
+
+
+@dataclass
+class Run:
+    status: int
+    out: str
+    err: str
+
+    def events(self, *kinds):
+        """The JSON events of these kinds, or all of them."""
+        events = [json.loads(line) for line in self.out.splitlines()]
+        return [event for event in events if not kinds or event["event"] in kinds]
+
+    def values(self):
+        return [event["value"] for event in self.events("value")]
+
+
+def gridsh(*args, stdin="", env=None, cwd=None, timeout=300):
+    done = subprocess.run(
+        [GRIDSH, *map(str, args)],
+        input=stdin,
+        capture_output=True,
+        encoding="utf-8",
+        errors="replace",
+        env={**ENV, **(env or {})},
+        cwd=cwd,
+        timeout=timeout,
+        check=False,
+    )
+    return Run(done.returncode, done.stdout, done.stderr)
+
+
+@functools.cache
+def has_gpu():
+    return gridsh("--device", "gpu", "-c", "device").status == 0
+
+
+class Test(unittest.TestCase):
+    device = "sim"
+    maxDiff = None
+
+    def setUp(self):
+        if self.device == "gpu" and not has_gpu():
+            self.skipTest("no GPU")
+        self.folder = Path(tempfile.mkdtemp(dir=HOME))
+
+    def write(self, name, text):
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(textwrap.dedent(text).lstrip("\n"), encoding="utf-8")
+        return path
+
+    def text(self, script, *args, **options):
+        """Run SCRIPT, dedented, as the file test.gsh. Its first line is line 1."""
+        self.write("test.gsh", script)
+        return gridsh("--device", self.device, *args, "test.gsh", cwd=self.folder, **options)
+
+    def json(self, script, *args, **options):
+        return self.text(script, "--json", *args, **options)
+
+    def passes(self, script, *args, **options):
+        """Run SCRIPT with --json, and insist that all goes well."""
+        run = self.json(script, *args, **options)
+        self.assertEqual(run.status, 0, run.out[-3000:] + run.err[-3000:])
+        return run
+
+    def fails(self, script, *args, **options):
+        """Run SCRIPT with --json, and return the first error or finding that it must give."""
+        run = self.json(script, *args, **options)
+        self.assertEqual(run.status, 1, run.out[-3000:] + run.err[-3000:])
+        problems = run.events("error", "finding")
+        self.assertTrue(problems, run.err[-3000:])
+        return problems[0]
+
+
+def on_each_device(cls):
+    twin = type(cls.__name__ + "OnGpu", (cls,), {"device": "gpu", "__module__": cls.__module__})
+    setattr(sys.modules[cls.__module__], twin.__name__, twin)
+    return cls
+
+
+def main():
+    suites = unittest.defaultTestLoader.loadTestsFromModule(sys.modules["__main__"])
+    tests = [test for suite in suites for test in suite]
+    tests = [test for test in tests if all(word in test.id() for word in sys.argv[1:])]
+    print(f"1..{len(tests)}")
+    for number, test in enumerate(tests, 1):
+        result = unittest.TestResult()
+        test.run(result)
+        name = test.id().removeprefix("__main__.")
+        skip = f" # SKIP {result.skipped[0][1]}" if result.skipped else ""
+        print(f"{'ok' if result.wasSuccessful() else 'not ok'} {number} - {name}{skip}")
+        for case, trace in result.failures + result.errors:
+            print(textwrap.indent(f"{case}\n{trace}", "# ", lambda _: True))
+        sys.stdout.flush()
