@@ -20,6 +20,7 @@ PKG_CHECK_MODULES([MD4C], [md4c])
 PKG_CHECK_MODULES([UTF8PROC], [libutf8proc])
 PKG_CHECK_MODULES([XXHASH], [libxxhash >= 0.8])
 GRIDSH_CUDA
+GRIDSH_DEMANGLE
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
 AS_IF([test "x$enable_werror" = xyes], [WERROR_CFLAGS=-Werror])
