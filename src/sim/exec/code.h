@@ -1,0 +1,128 @@
+/* Decoded code: what the interpreter runs, and what observers are told about an instruction.
+ *
+ * A register is a row of 32 lanes. One of up to 32 bits is a uint32_t[32], zero-extended; one of
+ * 64 bits is a uint64_t[32]; a predicate is one uint32_t with a bit for each lane. Constants and
+ * the addresses of variables have rows too, so a handler sees one kind of operand. */
+#ifndef GRIDSH_SIM_EXEC_CODE_H
+#define GRIDSH_SIM_EXEC_CODE_H
+
+#include "sim/ptx/ptx.h"
+
+struct warp;
+struct instr;
+struct lane;
+
+typedef uint32_t lane_mask; /* bit N stands for lane N */
+#define ALL_LANES UINT32_MAX
+#define LANE_BIT(lane) ((lane_mask)1 << (lane))
+#define FIRST_LANE(mask) ((unsigned)__builtin_ctz(mask))
+#define LANE_COUNT(mask) ((unsigned)__builtin_popcount(mask))
+#define FOR_LANES(lane, mask)                     \
+    for (unsigned lane##_rest = (mask), lane = 0; \
+         lane##_rest && (lane = FIRST_LANE(lane##_rest), true); lane##_rest &= lane##_rest - 1)
+
+enum { NO_REGISTER = -1 };
+
+struct operand {
+    uint32_t row;       /* its offset in bytes among a frame's rows */
+    int32_t reg;        /* among the function's registers; NO_REGISTER for a constant or a sink */
+    enum ptx_type type; /* as the instruction sees it */
+    uint8_t bits;       /* of the row, which may be wider than TYPE: 1, 8, 16, 32 or 64 */
+    bool negated;       /* a predicate after ! */
+    const struct ptx_variable *variable; /* if this is the address of one, else NULL */
+};
+
+/* What an instruction does, as far as one who follows values needs to know. Unless a comment says
+ * otherwise, each destination depends on every source, lane by lane. */
+enum op {
+    OP_COMPUTE,
+    OP_MOVE,     /* mov and cvta. With several sources it packs; with several results, unpacks. */
+    OP_CONVERT,  /* cvt */
+    OP_ADD,      /* integer src[0] + src[1] */
+    OP_SUBTRACT, /* integer src[0] - src[1] */
+    OP_MAD,      /* integer src[0] * src[1] + src[2] */
+    OP_LOGIC,    /* and, or, xor, not */
+    OP_DIVIDE,   /* integer div or rem: src[1] is the divisor */
+    OP_COMPARE,  /* setp */
+    OP_SELECT,   /* src[2] ? src[0] : src[1] */
+    OP_SPECIAL,  /* reads a special register */
+    OP_ALLOCA,   /* dst[0] is the local address of src[0] new bytes */
+
+    OP_LOAD,    /* dst[N] is element N at address[0] */
+    OP_STORE,   /* src[N] becomes element N at address[0] */
+    OP_ATOMIC,  /* atom, or red, which has no destination */
+    OP_MEMORY,  /* any other that has access events: cp.async, mbarrier, wmma.load, ldmatrix */
+    OP_TEXTURE, /* src[0] is the handle */
+    OP_FENCE,
+
+    OP_BRANCH, /* on its guard, or for brx.idx on src[0] */
+    OP_CALL,   /* through a pointer if it has a src[0] */
+    OP_RETURN,
+    OP_EXIT,
+    OP_BARRIER,
+
+    /* For these three the last source is the member mask. They act when the sync event comes. */
+    OP_WARP_SYNC,
+    OP_SHUFFLE, /* dst[0] is src[0] of another lane */
+    OP_VOTE,    /* vote, match, redux, elect: the results depend on src[0] of every member */
+
+    OP_MATRIX, /* mma and the like: the results depend on every lane's sources */
+    OP_OTHER,  /* changes no register: nanosleep, prefetch, trap, and whatever is lacking */
+};
+
+struct address {
+    struct operand base;
+    int64_t offset;
+    /* SPACE_PARAM is kept for a kernel's parameters: those of calls are in SPACE_LOCAL. */
+    enum space space;
+};
+
+/* Run INSTR for the warp's active lanes. Returns the instruction that they all go on to, or NULL
+ * to hand back to the scheduler. */
+typedef const struct instr *instr_handler(struct warp *warp, const struct instr *instr);
+
+struct instr {
+    instr_handler *run;
+    uint32_t rank;              /* of lanes that have parted, those at the lowest rank run first */
+    uint32_t d, a, b, c;        /* the rows of dst[0] and of src[0] to src[2], to save a load */
+    uint32_t mode;              /* the handler's own */
+    const void *data;           /* the same */
+    const struct instr *target; /* of a bra */
+
+    enum op op;
+    enum ptx_type type; /* the first that its name mentions; PTX_B32 if none */
+    uint8_t dst_count, src_count, address_count;
+    const struct operand *dst, *src; /* vectors are flattened */
+    const struct address *address;
+    const struct operand *guard; /* or NULL */
+    uint32_t index;              /* of its statement in the function */
+    const struct ptx_statement *statement;
+    const struct ptx_loc *loc; /* the learner's line, or NULL in a function of the toolkit's */
+
+    instr_handler *unguarded; /* what RUN calls once it has applied the guard */
+    union {
+        void (*each_lane)(struct lane *lane);
+        bool (*whole_warp)(struct warp *warp, const struct instr *instr);
+    };
+};
+
+/* A row that is filled when a frame is made. */
+struct constant {
+    struct operand operand;
+    uint64_t value; /* added to the address of the operand's variable, if it has one */
+};
+
+struct code {
+    const struct ptx_function *function;
+    /* One for each statement, then a `ret` in case the last statement is not one. */
+    struct instr *instrs;
+    size_t instr_count;
+    /* One for each of the function's. In a run that nobody observes, they may share rows. */
+    struct operand *registers;
+    VEC(struct constant) constants;
+    VEC(struct constant) stack_addresses; /* as constants, but different in each call */
+    uint32_t rows_size;
+    struct arena arena;
+};
+
+#endif

@@ -1,0 +1,93 @@
+/* How a family of instructions turns a statement into something to run.
+ *
+ * A decode function takes the modifiers that it knows, binds the operands in order, and names a
+ * handler. It returns false to decline, and the next family with that opcode starts afresh. A
+ * statement with a modifier that nobody took, or that all decline, stops any thread that gets
+ * there.
+ *
+ *     static void popc(struct lane *lane) { lane->out[0] = __builtin_popcountll(lane->in[0]); }
+ *
+ *     static bool decode_popc(struct decoder *d)
+ *     {
+ *         enum ptx_type type;
+ *         return take_type(d, &type) && d->operand_count == 2 &&
+ *                bind_dst(d, &d->operands[0], PTX_U32) && bind_src(d, &d->operands[1], type) &&
+ *                run_each_lane(d, popc);
+ *     }
+ */
+#ifndef GRIDSH_SIM_EXEC_DECODE_H
+#define GRIDSH_SIM_EXEC_DECODE_H
+
+#include "sim/exec/access.h"
+
+enum { MAX_MODIFIERS = 16, MAX_OPERANDS = 64, MAX_LANE_OPERANDS = 8 };
+
+struct decoder {
+    const char *opcode;                   /* up to the first dot: "cvt", "cp", "wmma" */
+    const char *modifiers[MAX_MODIFIERS]; /* the rest, in order, without dots; NULL once taken */
+    size_t modifier_count;
+    const struct ptx_operand *operands;
+    size_t operand_count;
+    /* Set MODE and DATA as the handler likes, and OP unless OP_COMPUTE describes it. */
+    struct instr *instr;
+    struct builder *builder; /* the decoder's own */
+};
+
+struct family {
+    const char *opcodes; /* separated by single spaces */
+    bool (*decode)(struct decoder *d);
+};
+
+/* The families of sim/ops, tried in order after the interpreter's own. NULL opcodes end it. */
+extern const struct family ops_families[];
+
+/* ---- Modifiers. Each function takes the leftmost that fits. ---- */
+
+bool take(struct decoder *d, const char *modifier);
+/* The position, from 0, in a LIST such as "rn rz rm rp" of the one taken; -1 if there is none. */
+int take_one_of(struct decoder *d, const char *list);
+bool take_type(struct decoder *d, enum ptx_type *type);
+/* SPACE_GENERIC if there is none. */
+enum space take_space(struct decoder *d);
+/* These leave their result alone if there is none. */
+void take_order(struct decoder *d, enum order *order);
+void take_scope(struct decoder *d, enum scope *scope);
+
+/* ---- Operands. Each call appends to the instruction's DST, SRC or ADDRESS. ---- */
+
+/* A PTX_LIST binds each of its parts. A register must be a predicate just when TYPE is, and
+ * otherwise at least as wide. A literal is converted to TYPE if that is f32 or f64. Selectors
+ * (%r1.b0) and a minus sign are left for the family to read from OPERAND. */
+bool bind_dst(struct decoder *d, const struct ptx_operand *operand, enum ptx_type type);
+bool bind_src(struct decoder *d, const struct ptx_operand *operand, enum ptx_type type);
+/* A source for an operand that was left out. */
+bool bind_constant(struct decoder *d, uint64_t value, enum ptx_type type);
+/* For a plain [a + 4]. The parts of [texture, {x, y}] are bound one by one, as sources. */
+bool bind_address(struct decoder *d, const struct ptx_operand *operand, enum space space);
+/* The usual case: there are SOURCES + 1 operands, the first the destination, all of one TYPE. */
+bool bind_all(struct decoder *d, enum ptx_type type, size_t sources);
+
+/* Zeroed memory that lasts as long as the code, for the instruction's DATA. */
+void *decoder_alloc(struct decoder *d, size_t size);
+
+/* ---- Handlers. These return true, unless the operands do not suit them. ---- */
+
+/* One lane's view of an instruction. Values are as operand_get gives and operand_set takes. */
+struct lane {
+    const struct instr *instr;
+    uint64_t in[MAX_LANE_OPERANDS], out[MAX_LANE_OPERANDS];
+    bool carry; /* the thread's carry flag, to read and to change */
+};
+
+/* HANDLER is called for each active lane. It cannot fail. */
+bool run_each_lane(struct decoder *d, void (*handler)(struct lane *lane));
+
+/* HANDLER is called once, for the lanes in warp->active, of which there is at least one. It uses
+ * lane_get, lane_set and warp_access, and returns false after a fault. A destination may be the
+ * same register as a source. */
+typedef bool warp_handler(struct warp *warp, const struct instr *instr);
+bool run_per_warp(struct decoder *d, warp_handler *handler);
+/* The same for .sync.aligned: lanes wait until every live lane of the warp has come. */
+bool run_converged(struct decoder *d, warp_handler *handler);
+
+#endif

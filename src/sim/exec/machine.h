@@ -1,0 +1,184 @@
+/* The state of a running launch: a grid of blocks, of warps, whose lanes follow paths.
+ *
+ * Handlers change it. Observers may read all of it from inside any hook, and change none. */
+#ifndef GRIDSH_SIM_EXEC_MACHINE_H
+#define GRIDSH_SIM_EXEC_MACHINE_H
+
+#include "sim/exec/code.h"
+#include "sim/sim.h"
+
+#include <stdalign.h>
+
+enum { MAX_BLOCK_WARPS = 32, BARRIER_COUNT = 16 };
+
+/* One call of a function, made by some lanes of a warp together. */
+struct frame {
+    const struct code *code;
+    struct frame *caller;      /* NULL for the kernel's */
+    const struct instr *call;  /* in the caller */
+    unsigned depth;            /* 0 for the kernel's */
+    lane_mask lanes;           /* that have not yet returned */
+    uint32_t stack, stack_end; /* local addresses: a variable is at STACK plus its offset */
+    /* Small, and unique among live frames, to index an observer's own tables. A frame with the
+     * same id is always of the same function. */
+    uint32_t id;
+    uint8_t *rows;
+    struct frame *next_free;
+};
+
+enum path_state {
+    PATH_READY,
+    PATH_YIELDED,    /* it seems to be waiting for another thread, so others go first */
+    PATH_AT_BARRIER, /* PC is the barrier */
+    PATH_AT_SYNC,    /* PC is a shuffle or the like, at which other lanes are due */
+};
+
+/* Lanes that are at the same place. Paths part at branches, and merge when they meet. */
+struct path {
+    lane_mask lanes;
+    enum path_state state;
+    const struct instr *pc; /* the next to run */
+    struct frame *frame;
+};
+
+struct warp {
+    /* The running path. */
+    uint8_t *rows;    /* its frame's */
+    lane_mask active; /* its lanes, less those that the instruction's guard turns off */
+    int32_t fuel;     /* instructions left in this turn */
+    struct path *path;
+
+    struct block *block;
+    unsigned number;   /* in the block: lane L is thread 32 * NUMBER + L */
+    lane_mask present; /* the lanes that the block has threads for */
+    lane_mask live;    /* those of them that have not exited */
+    lane_mask carry;   /* the condition code of add.cc and its kin */
+    uint64_t clock;    /* cycles, as of the end of this turn: see warp_clock */
+
+    /* Each live lane is on one path, from the warp's first turn on. Before it there are none. */
+    struct path paths[WARP_SIZE];
+    unsigned path_count;
+
+    uint8_t *local; /* lane L's local memory is the LOCAL_SIZE bytes at LOCAL + L * LOCAL_SIZE */
+    uint32_t local_size;
+
+    /* The scheduler's own. */
+    uint32_t idleness;
+    uint64_t polled, diverged_for;
+    alignas(32) uint32_t blend[WARP_SIZE]; /* ACTIVE, as all ones or zero for each lane */
+};
+
+struct barrier {
+    lane_mask arrived[MAX_BLOCK_WARPS];
+    uint32_t expected; /* threads, or 0 for the whole block */
+    uint32_t votes;    /* of bar.red: how many threads brought a true predicate */
+};
+
+struct block {
+    struct grid *grid;
+    struct runner *runner; /* the CPU thread that it lives on */
+    uint64_t number;       /* flat, x running fastest */
+    struct dim3 position;
+    /* Small, and unique among resident blocks, to index an observer's own tables. */
+    uint32_t slot;
+    uint8_t *shared; /* indexed by shared address, up to the grid's SHARED_END */
+    struct warp *warps;
+    unsigned warp_count, live_warps;
+    struct barrier barriers[BARRIER_COUNT];
+};
+
+/* Where a variable is in this launch. */
+struct placement {
+    const struct ptx_variable *variable;
+    uint64_t address; /* in its own space */
+    uint64_t size;    /* for `extern __shared__`, what the launch gave */
+};
+
+struct grid {
+    struct sim *sim;
+    struct sim_module *module;
+    const struct ptx_program *program;
+    const struct ptx_function *kernel;
+    struct launch launch;
+    uint64_t block_count;
+    uint32_t block_threads;
+
+    /* The shared variables that the kernel can reach, in order of address. Those declared `extern`
+     * come last, all at DYNAMIC_SHARED. Addresses start at SHARED_BEGIN, which is not 0. */
+    VEC(struct placement) shared;
+    uint32_t shared_begin, dynamic_shared, shared_end;
+
+    struct observation *observation; /* NULL if nobody watches */
+    struct schedule *schedule;       /* the scheduler's own */
+};
+
+/* ---- Registers ---- */
+
+/* The bits of OPERAND in one lane, cut to its type, then sign-extended if that is signed. */
+uint64_t operand_get(const struct frame *frame, const struct operand *operand, unsigned lane);
+/* VALUE is cut to the operand's type, and extended in the same way to fill a wider register. */
+void operand_set(struct frame *frame, const struct operand *operand, unsigned lane, uint64_t value);
+/* The lanes, active or not, in which a predicate is true. */
+lane_mask operand_lanes(const struct frame *frame, const struct operand *predicate);
+
+/* The same, in the running path's frame. */
+static inline uint64_t lane_get(const struct warp *warp, const struct operand *operand,
+                                unsigned lane)
+{
+    return operand_get(warp->path->frame, operand, lane);
+}
+
+static inline void lane_set(struct warp *warp, const struct operand *operand, unsigned lane,
+                            uint64_t value)
+{
+    operand_set(warp->path->frame, operand, lane, value);
+}
+
+/* ---- Finding one's way about ---- */
+
+static inline uint32_t warp_thread(const struct warp *warp, unsigned lane)
+{
+    return warp->number * WARP_SIZE + lane;
+}
+
+static inline uint64_t warp_clock(const struct warp *warp)
+{
+    return warp->clock - (uint64_t)warp->fuel;
+}
+
+/* NULL if the lane has exited, or the warp has not begun. */
+const struct path *warp_path_of(const struct warp *warp, unsigned lane);
+/* Resident block number INDEX of an observed run, or NULL past the last. */
+const struct block *grid_resident_block(const struct grid *grid, size_t index);
+/* Where VARIABLE is, in its own space. FRAME matters only to a .local or .param. */
+uint64_t grid_variable_address(const struct grid *grid, const struct frame *frame,
+                               const struct ptx_variable *variable);
+
+/* The learner's line for INSTR in FRAME: its own, or that of the nearest call. May be NULL. */
+const struct ptx_loc *frame_loc(const struct frame *frame, const struct instr *instr);
+void grid_place(const struct grid *grid, const struct ptx_loc *loc, struct place *place);
+/* Append "thread 5 of block 0". */
+void warp_format_thread(struct text *out, const struct warp *warp, unsigned lane);
+
+/* ---- For handlers ---- */
+
+/* Stop the launch at the running instruction. The message is "thread 5 of block 0 " and then
+ * FORMAT; HINT may be NULL. Returns false. */
+PRINTF_LIKE(5)
+bool warp_fault(struct warp *warp, unsigned lane, enum diag_kind kind, const char *hint,
+                const char *format, ...);
+
+/* The active lanes looked for something that another thread must do, and it was not yet done.
+ * If this goes on, other lanes, warps and blocks get a turn. */
+void warp_idle(struct warp *warp);
+
+struct texture {
+    uint64_t handle;
+    struct texture_info info;
+    const void *texels;
+};
+
+/* NULL if HANDLE is not bound. */
+const struct texture *sim_texture(const struct sim *sim, uint64_t handle);
+
+#endif
