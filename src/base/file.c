@@ -1,0 +1,154 @@
+#include "base/file.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { LARGEST_FILE = 256 << 20 };
+
+bool file_read(const char *path, struct text *out, struct diag *err)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return fail(err, "cannot open '%s': %s", path, strerror(errno));
+    char chunk[1 << 16];
+    ssize_t got;
+    size_t start = out->length;
+    while ((got = read(fd, chunk, sizeof chunk)) > 0 && out->length - start < LARGEST_FILE)
+        text_append(out, chunk, got);
+    if (got)
+        diag_set(err, DIAG_ERROR, "cannot read '%s': %s", path, strerror(got < 0 ? errno : EFBIG));
+    close(fd);
+    return got == 0;
+}
+
+void drop_carriage_returns(struct text *text, size_t from)
+{
+    size_t kept = from;
+    for (size_t i = from; i < text->length; i++)
+        if (text->at[i] != '\r' || text->at[i + 1] != '\n')
+            text->at[kept++] = text->at[i];
+    text_truncate(text, kept);
+}
+
+bool file_read_text(const char *path, struct text *out, struct diag *err)
+{
+    static const char mark[] = "\xef\xbb\xbf";
+    struct text raw = {0};
+    bool ok = file_read(path, &raw, err);
+    if (ok && raw.length && memchr(raw.at, '\0', raw.length))
+        ok = fail(err, "'%s' is not a text file in UTF-8: it holds a zero byte", path);
+    if (ok) {
+        drop_carriage_returns(&raw, 0);
+        text_add(out,
+                 text_string(&raw) + (starts_with(text_string(&raw), mark) ? strlen(mark) : 0));
+    }
+    text_free(&raw);
+    return ok;
+}
+
+bool write_fully(int fd, const void *bytes, size_t size)
+{
+    for (size_t done = 0; done < size;) {
+        ssize_t put = write(fd, (const char *)bytes + done, size - done);
+        if (put < 0 && errno != EINTR)
+            return false;
+        done += MAX(put, 0);
+    }
+    return true;
+}
+
+bool file_replace(const char *path, const void *bytes, size_t size, struct diag *err)
+{
+    struct stat old;
+    bool exists = stat(path, &old) == 0;
+    bool in_place = exists && !S_ISREG(old.st_mode); /* /dev/stdout, say */
+    char *linked = exists && !in_place ? realpath(path, NULL) : NULL;
+    const char *target = linked ? linked : path;
+    char *draft = in_place ? xstrdup(path) : xasprintf("%s.%d.tmp", target, (int)getpid());
+
+    int fd = open(draft, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, exists ? old.st_mode : 0666);
+    bool ok = fd >= 0 && write_fully(fd, bytes, size);
+    ok = fd >= 0 && close(fd) == 0 && ok && (in_place || rename(draft, target) == 0);
+    if (!ok) {
+        diag_set(err, DIAG_ERROR, "cannot write '%s': %s", path, strerror(errno));
+        if (!in_place)
+            unlink(draft);
+    }
+    free(draft);
+    free(linked);
+    return ok;
+}
+
+bool file_exists(const char *path)
+{
+    return access(path, F_OK) == 0;
+}
+
+char *path_resolve(const char *folder, const char *path)
+{
+    const char *home = getenv("HOME");
+    if (home && starts_with(path, "~/"))
+        return xasprintf("%s%s", home, path + 1);
+    if (!folder || streq(folder, ".") || path[0] == '/')
+        return xstrdup(path);
+    return xasprintf("%s/%s", folder, path);
+}
+
+char *path_folder(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? xstrndup(path, MAX(slash - path, 1)) : xstrdup(".");
+}
+
+const char *path_base(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+char *user_folder(const char *variable, const char *fallback)
+{
+    const char *base = getenv(variable), *home = getenv("HOME");
+    char *path;
+    if (base && base[0] == '/')
+        path = xasprintf("%s/gridsh/", base);
+    else if (home && home[0])
+        path = xasprintf("%s/%s/gridsh/", home, fallback);
+    else
+        return NULL;
+    for (char *slash = path; (slash = strchr(slash + 1, '/'));) {
+        *slash = '\0';
+        mkdir(path, 0700);
+        *slash = slash[1] ? '/' : '\0';
+    }
+    if (file_exists(path))
+        return path;
+    free(path);
+    return NULL;
+}
+
+char *temporary_folder(void)
+{
+    const char *base = getenv("TMPDIR");
+    char *path = xasprintf("%s/gridsh-XXXXXX", base && base[0] ? base : "/tmp");
+    if (mkdtemp(path))
+        return path;
+    free(path);
+    return NULL;
+}
+
+void remove_folder(const char *folder)
+{
+    DIR *listing = opendir(folder);
+    if (!listing)
+        return;
+    for (const struct dirent *entry; (entry = readdir(listing));)
+        unlinkat(dirfd(listing), entry->d_name, 0);
+    closedir(listing);
+    rmdir(folder);
+}

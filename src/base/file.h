@@ -1,0 +1,35 @@
+/* Whole files, and the folders where gridsh keeps its own. */
+#ifndef GRIDSH_BASE_FILE_H
+#define GRIDSH_BASE_FILE_H
+
+#include "base/diag.h"
+#include "base/text.h"
+
+/* Append the file's bytes to *OUT. */
+bool file_read(const char *path, struct text *out, struct diag *err);
+/* The same for text that people write: a byte-order mark and carriage returns are dropped. */
+bool file_read_text(const char *path, struct text *out, struct diag *err);
+void drop_carriage_returns(struct text *text, size_t from);
+/* Readers see the old contents or the new, never a part of either. */
+bool file_replace(const char *path, const void *bytes, size_t size, struct diag *err);
+bool file_exists(const char *path);
+/* Write all of BYTES to a descriptor, through interruptions. */
+bool write_fully(int fd, const void *bytes, size_t size);
+
+/* The caller frees each of the paths returned below. */
+
+/* PATH, taken relative to FOLDER unless that is NULL; "~/" stands for the home folder. */
+char *path_resolve(const char *folder, const char *path);
+char *path_folder(const char *path);
+const char *path_base(const char *path);
+
+/* gridsh's folder under the XDG VARIABLE, or under FALLBACK in the home folder, created if need
+ * be. NULL if there can be none. */
+char *user_folder(const char *variable, const char *fallback);
+
+/* A new, private, empty folder; or NULL. */
+char *temporary_folder(void);
+/* Remove FOLDER and the files in it. */
+void remove_folder(const char *folder);
+
+#endif

@@ -1,0 +1,62 @@
+/* The cursor that the grammars share: one token of lookahead, brackets, and errors. */
+#ifndef GRIDSH_LANG_PARSER_H
+#define GRIDSH_LANG_PARSER_H
+
+#include "base/type.h"
+#include "lang/lex.h"
+
+enum command_syntax {
+    SYNTAX_NONE,  /* not a command */
+    SYNTAX_WORDS, /* its arguments are plain words, such as file names */
+    SYNTAX_CODE,  /* its arguments are expressions, whose brackets may span lines */
+};
+
+/* What the parser cannot know from the text alone. Either hook may be NULL. */
+struct vocabulary {
+    void *context;
+    bool (*type_alias)(void *context, struct span word, struct type *type);
+    enum command_syntax (*command)(struct span word);
+};
+
+struct parser {
+    struct lexer lexer;
+    struct token token;   /* the next one */
+    struct span consumed; /* the last one taken */
+    unsigned brackets;    /* open ones, within which line ends mean nothing */
+    unsigned depth;       /* of recursion */
+    bool ran_out;         /* it failed at the end of the text, so more text might mend it */
+    struct vocabulary vocabulary;
+    struct arena *arena; /* for the tree, which also points into the source */
+    struct diag *err;
+};
+
+enum { MAX_NESTING = 200 };
+
+struct parser parser_start(struct span text, struct vocabulary vocabulary, struct arena *arena,
+                           struct diag *err);
+/* Go on from where LEXER stands. */
+void parser_jump(struct parser *p, struct lexer lexer);
+
+struct token parser_take(struct parser *p);
+/* The token after the next. */
+struct token parser_peek(const struct parser *p);
+bool parser_accept(struct parser *p, const char *text);
+void parser_skip_newlines(struct parser *p);
+/* From FIRST to the last token taken. */
+struct span parser_since(const struct parser *p, struct span first);
+
+/* These fail with "expected ..., but found ...". */
+bool parser_wanted(struct parser *p, const char *what);
+bool parser_expect(struct parser *p, const char *text);
+bool parser_expect_end(struct parser *p);
+const char *parser_name(struct parser *p, const char *what);
+
+/* Take a bracket. parser_open returns false, with no error, if BRACKET is not next. */
+bool parser_open(struct parser *p, const char *bracket);
+bool parser_close(struct parser *p, const char *bracket);
+
+/* Call these round each rule that can contain itself. */
+bool parser_descend(struct parser *p);
+void parser_ascend(struct parser *p);
+
+#endif
