@@ -11,7 +11,7 @@ AC_PROG_CC
 AC_PROG_AWK
 AC_PROG_RANLIB
 AM_PROG_AR
-AC_C_BIGENDIAN([AC_MSG_ERROR([gridsh needs a little-endian processor, as GPUs are])])
+AC_C_BIGENDIAN([AC_MSG_ERROR([gridsh needs a little-endian processor, as GPUs are])], [], [], [:])
 AC_PATH_PROG([PYTHON], [python3], [python3])
 
 PKG_CHECK_MODULES([READLINE], [readline])

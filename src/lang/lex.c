@@ -92,7 +92,7 @@ static size_t raw_string_length(struct lexer *lexer)
     SET_STRING(closer, ")%.*s\"", (int)strcspn(text + 2, "(\n"), text + 2);
     const char *end = memmem(text, span_length(lexer->rest), closer, strlen(closer));
     lexer->cut_short = !end;
-    return end ? end + strlen(closer) - text : (size_t)span_length(lexer->rest);
+    return end ? (size_t)(end - text) + strlen(closer) : (size_t)span_length(lexer->rest);
 }
 
 /* As the preprocessor reads numbers, except that "2..9" is a range. */
