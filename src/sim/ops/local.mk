@@ -1,0 +1,1 @@
+libsim_a_SOURCES += src/sim/ops/families.c
