@@ -12,7 +12,10 @@ libbase_a_SOURCES = \
 
 noinst_LIBRARIES += liblang.a
 liblang_a_SOURCES = \
+	src/lang/definition.c src/lang/definition.h \
 	src/lang/expr.c src/lang/expr.h \
 	src/lang/lex.c src/lang/lex.h \
 	src/lang/literal.c src/lang/literal.h \
-	src/lang/parser.c src/lang/parser.h
+	src/lang/outline.c src/lang/outline.h \
+	src/lang/parser.c src/lang/parser.h \
+	src/lang/stmt.c src/lang/stmt.h

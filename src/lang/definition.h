@@ -1,0 +1,33 @@
+/* Device code, cut into definitions that can each be replaced, listed or left out. */
+#ifndef GRIDSH_LANG_DEFINITION_H
+#define GRIDSH_LANG_DEFINITION_H
+
+#include "lang/outline.h"
+
+struct definition {
+    enum outline_kind kind;
+    struct source source; /* its own text, at its own line and column, with host code blanked */
+    char *key;            /* a new definition replaces an old one that has the same key */
+    char *names;          /* what it declares, its members included, separated by spaces */
+    bool is_kernel;
+    bool holds_state;           /* it is, or contains, a variable in device memory */
+    bool optional;              /* compile it only along with something that mentions it */
+    struct definition *members; /* of a namespace or a conditional */
+    struct definition *next;
+};
+
+/* Cut CODE into a list of definitions. In a .cu file, host code is passed over, and *PASSED_OVER
+ * gains the names of the host functions. */
+bool definitions_read(struct span code, struct definition **first, struct text *passed_over,
+                      struct diag *err);
+/* Free one definition, not those after it. */
+void definition_free(struct definition *definition);
+
+bool definition_declares(const struct definition *definition, const char *name);
+bool definition_mentions(const struct definition *definition, const struct definition *other);
+/* The caller frees outline->names. */
+void definition_outline(const struct definition *definition, struct outline *outline);
+/* The FILE of `#include "FILE"`, which the caller frees; NULL for anything else. */
+char *definition_include(const struct definition *definition);
+
+#endif

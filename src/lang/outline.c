@@ -1,0 +1,301 @@
+#include "lang/outline.h"
+
+#define TYPE_KEYWORDS "struct class union enum typedef using"
+#define TYPE_WORDS                                                                             \
+    "const volatile __restrict__ __restrict __grid_constant__ signed unsigned char short int " \
+    "long float double bool void struct class typename"
+#define ATTRIBUTES                                                                               \
+    "__launch_bounds__ __align__ __attribute__ __cluster_dims__ __maxnreg__ __declspec alignas " \
+    "decltype"
+
+/* ---- Brackets ---- */
+
+/* Having taken an opening bracket, take all up to its partner, and give what lay between. */
+static bool skip_brackets(struct lexer *lexer, struct span *inside)
+{
+    *inside = lexer->rest;
+    for (int depth = 1; depth > 0;) {
+        struct token token = lex(lexer);
+        if (token.kind == TOKEN_END)
+            return false;
+        depth += token_nesting(token);
+        inside->end = token.at.begin;
+    }
+    return true;
+}
+
+/* The same for "<". A semicolon or brace shows that it was no bracket, and is left alone. */
+static bool skip_angles(struct lexer *lexer, struct span *inside)
+{
+    *inside = lexer->rest;
+    for (int depth = 1; depth > 0;) {
+        struct lexer before = *lexer;
+        struct token token = lex(lexer);
+        struct span nested;
+        if (token_among(token, "; {")) {
+            *lexer = before;
+            depth = 0;
+        } else if (token.kind == TOKEN_END ||
+                   (token_nesting(token) > 0 && !skip_brackets(lexer, &nested))) {
+            return false;
+        } else if (token_among(token, "< > >> >>>")) {
+            depth += token_is(token, "<") ? 1 : -span_length(token.at);
+        }
+        inside->end = MAX(inside->begin, token.at.end - 1);
+    }
+    return true;
+}
+
+static struct token peek(struct lexer lexer)
+{
+    return lex_solid(&lexer);
+}
+
+bool span_mentions(struct span span, const char *words)
+{
+    struct lexer lexer = {.rest = span};
+    for (struct token token; (token = lex(&lexer)).kind != TOKEN_END;) {
+        if (token.kind == TOKEN_DIRECTIVE)
+            lexer.rest.begin = token.at.begin + 1;
+        else if (token.kind == TOKEN_NAME && token_among(token, words))
+            return true;
+    }
+    return false;
+}
+
+bool list_next(struct span *list, struct span *item)
+{
+    struct lexer lexer = {.rest = *list};
+    struct token token = lex_solid(&lexer);
+    struct span nested;
+    if (token.kind == TOKEN_END)
+        return false;
+    *item = token.at;
+    for (; token.kind != TOKEN_END && !token_is(token, ","); token = lex_solid(&lexer)) {
+        if (token_nesting(token) > 0)
+            skip_brackets(&lexer, &nested);
+        else if (token_is(token, "<"))
+            skip_angles(&lexer, &nested);
+        item->end = lexer.rest.begin;
+    }
+    *list = lexer.rest;
+    return true;
+}
+
+struct span parameter_name(struct span parameter)
+{
+    struct lexer lexer = {.rest = parameter};
+    struct span name = {parameter.source, parameter.end, parameter.end, parameter.line}, nested;
+    bool has_type = false;
+    for (struct token t; (t = lex_solid(&lexer)).kind != TOKEN_END && !token_among(t, "= [");) {
+        if (token_is(t, "<"))
+            skip_angles(&lexer, &nested);
+        else if (t.kind == TOKEN_NAME && has_type && !token_among(t, TYPE_WORDS))
+            return t.at;
+        if (t.kind == TOKEN_NAME && !token_among(t, "const volatile struct __grid_constant__"))
+            has_type = !token_is(peek(lexer), "::");
+    }
+    return name;
+}
+
+/* ---- Pieces ---- */
+
+bool at_device_code(struct lexer lexer)
+{
+    struct token token = lex(&lexer);
+    if (token.kind == TOKEN_DIRECTIVE ||
+        token_among(token, TYPE_KEYWORDS " template namespace static_assert"))
+        return true;
+    bool spans_lines = token_among(token, "static inline extern");
+    while (token.kind == TOKEN_NAME || token_among(token, "* &")) {
+        if (token_among(token, CUDA_QUALIFIERS " __forceinline__ __noinline__"))
+            return true;
+        token = spans_lines ? lex_solid(&lexer) : lex(&lexer);
+    }
+    return spans_lines && (token.kind == TOKEN_STRING || token.kind == TOKEN_END);
+}
+
+static void add_name(struct outline *outline, struct span name)
+{
+    text_addf(&outline->names, "%s%.*s", outline->names.length ? " " : "", SPAN_ARGS(name));
+}
+
+static struct token directive_word(struct token directive)
+{
+    return directive.kind == TOKEN_DIRECTIVE ? peek(directive_lexer(directive))
+                                             : (struct token){TOKEN_END, directive.at};
+}
+
+static bool directive(struct lexer *lexer, struct token first, struct outline *outline)
+{
+    struct lexer words = directive_lexer(first);
+    struct token word = lex(&words);
+    outline->kind = token_is(word, "define") ? OUTLINE_MACRO : OUTLINE_DIRECTIVE;
+    if (outline->kind == OUTLINE_MACRO)
+        add_name(outline, lex(&words).at);
+    if (!token_among(word, "if ifdef ifndef"))
+        return !lexer->cut_short;
+
+    outline->kind = OUTLINE_CONDITIONAL;
+    outline->body = lexer->rest;
+    for (int depth = 1; depth > 0;) {
+        struct token token = lex(lexer);
+        if (token.kind == TOKEN_END)
+            return false;
+        word = directive_word(token);
+        depth += token_among(word, "if ifdef ifndef") - token_is(word, "endif");
+        outline->body.end = token.at.begin;
+    }
+    return true;
+}
+
+/* The progress of a scan through one declaration. */
+struct scan {
+    struct lexer *lexer;
+    struct outline *outline;
+    struct token first;
+    struct span name; /* the latest word, which the next token may show to be the declared one */
+    bool has_name, in_initialiser, done;
+};
+
+static void declare(struct scan *scan)
+{
+    if (scan->has_name && !scan->in_initialiser && scan->outline->kind != OUTLINE_FUNCTION)
+        add_name(scan->outline, scan->name);
+    scan->has_name = false;
+}
+
+static void end_head(struct scan *scan, struct token token)
+{
+    scan->outline->head.end = MIN(scan->outline->head.end, token.at.begin);
+}
+
+static bool scan_word(struct scan *scan, struct token word)
+{
+    struct lexer *lexer = scan->lexer;
+    struct span nested;
+    if (token_among(word, ATTRIBUTES) && token_is(peek(*lexer), "("))
+        return lex_solid(lexer), skip_brackets(lexer, &nested);
+    if (token_is(word, "template") && token_is(peek(*lexer), "<")) {
+        scan->outline->is_template = true;
+        return lex_solid(lexer), skip_angles(lexer, &scan->outline->template);
+    }
+    if (token_among(word, TYPE_KEYWORDS) && scan->outline->kind == OUTLINE_VARIABLE)
+        scan->outline->kind = OUTLINE_TYPE;
+    if (token_is(word, "operator")) /* its name runs on to the parameters */
+        do
+            word.at = span_join(word.at, lex_solid(lexer).at);
+        while (peek(*lexer).kind != TOKEN_END && !token_is(peek(*lexer), "("));
+    scan->name = word.at;
+    scan->has_name = !token_among(word, TYPE_KEYWORDS " namespace");
+    return true;
+}
+
+static bool scan_parentheses(struct scan *scan)
+{
+    struct outline *outline = scan->outline;
+    struct span inside;
+    if (!skip_brackets(scan->lexer, &inside))
+        return false;
+    struct lexer pointer = {.rest = inside};
+    if (scan->in_initialiser || outline->kind == OUTLINE_FUNCTION)
+        return true;
+    if (token_is(lex_solid(&pointer), "*")) { /* int (*name)(int) */
+        add_name(outline, lex_solid(&pointer).at);
+    } else if (scan->has_name) {
+        /* A bare NAME(...) on a line of its own is a macro at work, and may need no semicolon. */
+        scan->done = scan->name.begin == scan->first.at.begin &&
+                     !token_among(peek(*scan->lexer), "{ ;") && scan->first.at.source->cuda;
+        declare(scan);
+        outline->kind = OUTLINE_FUNCTION;
+        outline->parameters = inside;
+    }
+    scan->has_name = false;
+    return true;
+}
+
+static void add_enumerators(struct outline *outline)
+{
+    struct span list = outline->body, item;
+    while (list_next(&list, &item))
+        add_name(outline, peek((struct lexer){.rest = item}).at);
+}
+
+static bool scan_braces(struct scan *scan, struct token brace, struct token previous)
+{
+    struct outline *outline = scan->outline;
+    end_head(scan, brace);
+    declare(scan);
+    if (!skip_brackets(scan->lexer, &outline->body))
+        return false;
+    outline->has_body = true;
+    if (span_mentions(outline->head, "namespace") || previous.kind == TOKEN_STRING)
+        outline->kind = OUTLINE_NAMESPACE;
+    else if (outline->kind == OUTLINE_TYPE && span_mentions(outline->head, "enum"))
+        add_enumerators(outline);
+    outline->initialised |= outline->kind == OUTLINE_VARIABLE;
+    scan->in_initialiser &= outline->kind != OUTLINE_TYPE;
+
+    struct lexer ahead = *scan->lexer;
+    enum token_kind next = lex(&ahead).kind;
+    if (outline->kind == OUTLINE_FUNCTION || outline->kind == OUTLINE_NAMESPACE)
+        scan->done = true;
+    else if ((next == TOKEN_NEWLINE || next == TOKEN_END) && !token_is(scan->first, "typedef"))
+        scan->done = outline->lacks_semicolon = !token_is(peek(ahead), ";");
+    return true;
+}
+
+static bool scan_token(struct scan *scan, struct token token, struct token previous)
+{
+    struct outline *outline = scan->outline;
+    struct span nested;
+    bool declaring = !scan->in_initialiser && outline->kind != OUTLINE_FUNCTION;
+    if (token.kind == TOKEN_NAME)
+        return scan_word(scan, token);
+    if (token_is(token, "<") && declaring)
+        return skip_angles(scan->lexer, &outline->special);
+    if (token_is(token, "("))
+        return scan_parentheses(scan);
+    if (token_is(token, "{"))
+        return scan_braces(scan, token, previous);
+    if (token_among(token, "[ = : , ;"))
+        declare(scan);
+    if (token_is(token, "["))
+        return skip_brackets(scan->lexer, &nested);
+    if (token_is(token, "=") && declaring) {
+        end_head(scan, token);
+        outline->initialised = true;
+    }
+    if (token_among(token, "= : ,"))
+        scan->in_initialiser = !token_is(token, ",");
+    scan->done = token_among(token, "; }");
+    return token.kind != TOKEN_END;
+}
+
+static bool declaration(struct lexer *lexer, struct token first, struct outline *outline)
+{
+    struct scan scan = {.lexer = lexer, .outline = outline, .first = first};
+    outline->kind = token_is(first, "namespace") ? OUTLINE_TYPE : OUTLINE_VARIABLE;
+    for (struct token token = first, previous = first;; token = lex_solid(lexer)) {
+        if (!scan_token(&scan, token, previous))
+            return false;
+        if (scan.done)
+            return true;
+        previous = token;
+    }
+}
+
+bool outline_read(struct lexer *lexer, struct outline *outline)
+{
+    struct token first = lex_solid(lexer);
+    struct span none = first.at;
+    none.end = none.begin;
+    *outline = (struct outline){
+        .at = first.at, .template = none, .special = none, .parameters = none, .body = none};
+    outline->head = span_join(first.at, lexer->rest);
+    bool complete = first.kind == TOKEN_DIRECTIVE ? directive(lexer, first, outline)
+                                                  : declaration(lexer, first, outline);
+    outline->at.end = lexer->rest.begin;
+    outline->head.end = MIN(outline->head.end, outline->at.end);
+    return complete;
+}

@@ -1,0 +1,476 @@
+#include "lang/stmt.h"
+
+#include "lang/outline.h"
+
+#include <ctype.h>
+
+#define ASSIGNMENTS "= += -= *= /= %= &= |= ^= <<= >>="
+
+static struct stmt *statement(struct parser *p, bool in_loop);
+
+static struct stmt *node(struct parser *p, enum stmt_kind kind)
+{
+    struct stmt *s = arena_alloc(p->arena, sizeof *s);
+    s->kind = kind;
+    return s;
+}
+
+/* Fail at AT, in a rule that returns a node. */
+static struct stmt *refuse(struct parser *p, struct span at, const char *message,
+                           const char *advice)
+{
+    (void)(fail_at(p->err, at, "%s", message) || hint(p->err, "%s", advice));
+    return NULL;
+}
+
+static bool ends_statement(struct token token)
+{
+    return token.kind == TOKEN_END || token.kind == TOKEN_NEWLINE || token_among(token, "; }");
+}
+
+/* A lexer that will give the parser's next token. */
+static struct lexer lexer_here(const struct parser *p)
+{
+    struct lexer lexer = {.rest = p->token.at};
+    lexer.rest.end = p->lexer.rest.end;
+    return lexer;
+}
+
+/* Move to the token that ends the statement. False if the text ends with a bracket open. */
+static bool find_end(struct lexer *lexer)
+{
+    for (int depth = 0;;) {
+        struct lexer ahead = *lexer;
+        struct token token = lex(&ahead);
+        if (token.kind == TOKEN_END || (depth <= 0 && ends_statement(token)))
+            return depth <= 0 && !ahead.cut_short;
+        depth += token_nesting(token) + token_is(token, "<<<") - token_is(token, ">>>");
+        *lexer = ahead;
+    }
+}
+
+bool skip_statement(struct lexer *lexer)
+{
+    bool closed = find_end(lexer);
+    lex(lexer);
+    return closed;
+}
+
+/* ---- Declarations ---- */
+
+/* declarator = name ("[" assignment? "]")* ("=" assignment | "(" list | "{" list)? */
+static bool declarator(struct parser *p, struct declarator *d)
+{
+    d->at = p->token.at;
+    if (!(d->name = parser_name(p, "a name")))
+        return false;
+    for (struct span open = p->token.at; parser_open(p, "["); open = p->token.at) {
+        if (d->rank == MAX_RANK)
+            return fail_at(p->err, open, "an array has at most %d dimensions", MAX_RANK);
+        bool unsized = d->rank == 0 && token_is(p->token, "]");
+        if ((!unsized && !(d->dims[d->rank] = parse_assignment(p))) || !parser_close(p, "]"))
+            return false;
+        d->rank++;
+    }
+    struct span open = p->token.at;
+    if (parser_open(p, "(")) {
+        if (token_is(p->token, ")") || (at_type(p) && !token_is(parser_peek(p), "(")))
+            return fail_at(p->err, d->at, "the shell has no host functions") ||
+                   hint(p->err, "Put __global__ before it to make a kernel, or __device__ to make "
+                                "a function that kernels can call.");
+        return (d->value = parse_list(p, open, ")"));
+    }
+    if (parser_accept(p, "=")) {
+        struct lexer ahead = lexer_here(p); /* a list may start on the next line */
+        if (token_is(lex_solid(&ahead), "{"))
+            parser_skip_newlines(p);
+    } else if (!token_is(p->token, "{")) {
+        return true;
+    }
+    return (d->value = parse_assignment(p));
+}
+
+/* declarators = type declarator ("," "*"* declarator)* */
+struct declarator *parse_declarators(struct parser *p)
+{
+    struct declarator *first = NULL, **tail = &first;
+    struct type_spec spec;
+    if (!parse_type(p, &spec))
+        return NULL;
+    do {
+        while (parser_accept(p, "*"))
+            spec.pointers++;
+        *tail = arena_alloc(p->arena, sizeof **tail);
+        (*tail)->spec = spec;
+        if (!declarator(p, *tail))
+            return NULL;
+        tail = &(*tail)->next;
+        spec.pointers = 0;
+    } while (parser_accept(p, ","));
+    return first;
+}
+
+static bool at_declaration(const struct parser *p)
+{
+    struct parser ahead = *p;
+    if (token_among(p->token, "host pinned managed"))
+        parser_take(&ahead);
+    return at_type(&ahead) && !token_among(parser_peek(&ahead), "( [ . ++ -- <<< " ASSIGNMENTS);
+}
+
+/* declaration = ("host" | "pinned" | "managed")? declarators */
+static struct stmt *declaration(struct parser *p)
+{
+    struct stmt *s = node(p, STMT_DECLARATION);
+    s->memory = parser_accept(p, "host")      ? MEMORY_HOST
+                : parser_accept(p, "pinned")  ? MEMORY_PINNED
+                : parser_accept(p, "managed") ? MEMORY_MANAGED
+                                              : MEMORY_DEVICE;
+    return (s->declarators = parse_declarators(p)) ? s : NULL;
+}
+
+/* ---- Launches ---- */
+
+static bool at_launch(const struct parser *p)
+{
+    struct lexer ahead = lexer_here(p);
+    struct token token;
+    do
+        if (lex(&ahead).kind != TOKEN_NAME)
+            return false;
+    while (token_is(token = lex(&ahead), "::"));
+    if (token_is(token, "<"))
+        while (!ends_statement(token) && !token_is(token, "<<<"))
+            token = lex(&ahead);
+    /* A command may also be asked about the brackets themselves, as in `help <<<>>>`. */
+    struct token next = lex(&ahead);
+    bool bare = ends_statement(next) || token_is(next, ">>>");
+    return token_is(token, "<<<") &&
+           !(bare && p->vocabulary.command && p->vocabulary.command(p->token.at) == SYNTAX_WORDS);
+}
+
+/* kernel-name = name ("::" name)* ("<" ... ">")? */
+bool parse_kernel_name(struct parser *p, struct kernel_call *call)
+{
+    *call = (struct kernel_call){.at = p->token.at};
+    do
+        if (!parser_name(p, "a kernel's name"))
+            return false;
+    while (parser_accept(p, "::"));
+    call->at = parser_since(p, call->at);
+    call->name = arena_string(p->arena, span_text(call->at), span_length(call->at));
+    if (!parser_accept(p, "<"))
+        return true;
+
+    const char *start = span_text(p->token.at);
+    for (int angles = 1, parentheses = 0; angles > 0;) {
+        if (ends_statement(p->token) || token_is(p->token, "<<<"))
+            return parser_wanted(p, "'>'");
+        struct token token = parser_take(p);
+        parentheses += token_nesting(token);
+        if (!parentheses && token_among(token, "< > >> >>>"))
+            angles += token_is(token, "<") ? 1 : -span_length(token.at);
+    }
+    call->at = parser_since(p, call->at);
+    call->template_args =
+        arena_string(p->arena, start, span_text(call->at) + span_length(call->at) - 1 - start);
+    return true;
+}
+
+bool parse_kernel_args(struct parser *p, struct kernel_call *call)
+{
+    struct span open = p->token.at;
+    if (!parser_open(p, "("))
+        return parser_wanted(p, "the kernel's arguments in parentheses") ||
+               hint(p->err, "A kernel with no parameters still needs ().");
+    return (call->args = parse_list(p, open, ")"));
+}
+
+/* launch = kernel-name "<<<" list(">>>") "(" list */
+static struct stmt *launch(struct parser *p)
+{
+    struct stmt *s = node(p, STMT_LAUNCH);
+    if (!parse_kernel_name(p, &s->call))
+        return NULL;
+    struct span open = p->token.at;
+    if (!parser_open(p, "<<<"))
+        return parser_wanted(p, "'<<<'"), NULL;
+    if (!(s->value = parse_list(p, open, ">>>")))
+        return NULL;
+    if (s->value->arg_count < 2 || s->value->arg_count > 4)
+        return refuse(p, s->value->at, "a launch takes 2 to 4 values between <<< and >>>",
+                      "They are <<<blocks, threads, shared bytes, stream>>>. Write a shape of "
+                      "several dimensions as dim3(x, y).");
+    return parse_kernel_args(p, &s->call) ? s : NULL;
+}
+
+/* ---- Commands ---- */
+
+static enum command_syntax command_syntax(const struct parser *p)
+{
+    struct token next = parser_peek(p);
+    if (p->token.kind != TOKEN_NAME || !p->vocabulary.command ||
+        token_among(next, "[ ++ -- " ASSIGNMENTS))
+        return SYNTAX_NONE;
+    enum command_syntax syntax = p->vocabulary.command(p->token.at);
+    bool touches = next.at.begin == p->token.at.end;
+    if (touches && (token_is(next, ".") || (token_is(next, "(") && syntax == SYNTAX_WORDS)))
+        return SYNTAX_NONE; /* device.warpSize, device(1).major */
+    return syntax;
+}
+
+/* Words run to the line's end, a semicolon, a closing brace or a comment that follows a space. */
+static void find_end_of_words(struct lexer *lexer)
+{
+    const char *text = lexer->rest.source->text;
+    char quote = '\0';
+    for (uint32_t i = lexer->rest.begin; i < lexer->rest.end && text[i] != '\n'; i++) {
+        bool comment =
+            text[i] == '#' || starts_with(text + i, "//") || starts_with(text + i, "/* ");
+        if (!quote &&
+            (text[i] == ';' || text[i] == '}' || (comment && isspace((unsigned char)text[i - 1]))))
+            break;
+        if (text[i] == '"')
+            quote ^= '"';
+        if (!isspace((unsigned char)text[i]))
+            lexer->rest.begin = i + 1;
+    }
+}
+
+/* command = word ... , which the command itself parses when it runs */
+static struct stmt *command(struct parser *p, enum stmt_kind kind, enum command_syntax syntax)
+{
+    struct stmt *s = node(p, kind);
+    struct lexer lexer = p->lexer;
+    s->word = p->token.at;
+    s->args = lexer.rest;
+    if (syntax == SYNTAX_WORDS) {
+        find_end_of_words(&lexer);
+    } else if (!find_end(&lexer)) {
+        p->ran_out = true;
+        return refuse(p, s->word, "a bracket in this statement is never closed", "");
+    }
+    s->args.end = lexer.rest.begin;
+    while (span_length(s->args) && strchr(" \t", *span_text(s->args)))
+        s->args.begin++;
+    parser_jump(p, lexer);
+    return s;
+}
+
+/* Take `expect KIND:` if that is what comes next. */
+static bool accept_expected_failure(struct parser *p, struct span *kind)
+{
+    struct parser ahead = *p;
+    if (!parser_accept(&ahead, "expect"))
+        return false;
+    *kind = ahead.token.at;
+    do
+        if (parser_take(&ahead).kind != TOKEN_NAME)
+            return false;
+    while (parser_accept(&ahead, "-"));
+    *kind = parser_since(&ahead, *kind);
+    if (!parser_accept(&ahead, ":"))
+        return false;
+    *p = ahead;
+    return true;
+}
+
+/* expected-failure = "expect" kind ":" statement */
+static struct stmt *expected_failure(struct parser *p, struct span kind)
+{
+    struct stmt *s = node(p, STMT_EXPECT);
+    s->word = kind;
+    if (diag_kind_named(arena_string(p->arena, span_text(kind), span_length(kind)), &s->failure))
+        return (s->body = statement(p, false)) ? s : NULL;
+    struct text kinds = {0};
+    for (enum diag_kind k = 0; k < DIAG_KIND_COUNT; k++)
+        text_addf(&kinds, "%s%s", k ? ", " : "", diag_kind_name(k));
+    (void)(fail_at(p->err, kind, "there is no kind of failure called '%.*s'", SPAN_ARGS(kind)) ||
+           hint(p->err, "The kinds are %s.", kinds.at));
+    text_free(&kinds);
+    return NULL;
+}
+
+/* ---- Control ---- */
+
+static struct stmt *expression(struct parser *p)
+{
+    struct stmt *s = node(p, STMT_EXPRESSION);
+    s->at = p->token.at;
+    return (s->value = parse_expression(p)) ? s : NULL;
+}
+
+/* condition = "(" expression ")" */
+static bool condition(struct parser *p, struct stmt *s)
+{
+    return (parser_open(p, "(") || parser_wanted(p, "'('")) && (s->value = parse_expression(p)) &&
+           parser_close(p, ")");
+}
+
+/* Take WORD if it comes next, on this line or a later one. */
+static bool accept_later(struct parser *p, const char *word)
+{
+    struct parser ahead = *p;
+    parser_skip_newlines(&ahead);
+    if (!parser_accept(&ahead, word))
+        return false;
+    *p = ahead;
+    return true;
+}
+
+/* block = "{" statement* "}" */
+static struct stmt *block(struct parser *p, bool in_loop)
+{
+    struct stmt *s = node(p, STMT_BLOCK), **tail = &s->body;
+    for (; at_statement(p) && !token_is(p->token, "}"); tail = &(*tail)->next)
+        if (!(*tail = statement(p, in_loop)))
+            return NULL;
+    return parser_expect(p, "}") ? s : NULL;
+}
+
+/* if = "if" condition statement ("else" statement)? */
+static struct stmt *if_statement(struct parser *p, bool in_loop)
+{
+    struct stmt *s = node(p, STMT_IF);
+    if (!condition(p, s) || !(s->body = statement(p, in_loop)))
+        return NULL;
+    return !accept_later(p, "else") || (s->otherwise = statement(p, in_loop)) ? s : NULL;
+}
+
+/* for = "for" "(" (declaration | expression)? ";" expression? ";" expression? ")" statement */
+static struct stmt *for_statement(struct parser *p)
+{
+    struct stmt *s = node(p, STMT_LOOP);
+    if (!parser_open(p, "("))
+        return parser_wanted(p, "'('"), NULL;
+    struct span first = p->token.at;
+    if (!token_is(p->token, ";")) {
+        if (!(s->start = at_declaration(p) ? declaration(p) : expression(p)))
+            return NULL;
+        s->start->at = parser_since(p, first);
+    }
+    bool ok = parser_expect(p, ";") &&
+              (token_is(p->token, ";") || (s->value = parse_expression(p))) &&
+              parser_expect(p, ";") &&
+              (token_is(p->token, ")") || (s->step = parse_expression(p))) && parser_close(p, ")");
+    return ok && (s->body = statement(p, true)) ? s : NULL;
+}
+
+/* while = "while" condition statement */
+static struct stmt *while_statement(struct parser *p)
+{
+    struct stmt *s = node(p, STMT_LOOP);
+    return condition(p, s) && (s->body = statement(p, true)) ? s : NULL;
+}
+
+/* do = "do" statement "while" condition */
+static struct stmt *do_statement(struct parser *p)
+{
+    struct stmt *s = node(p, STMT_DO);
+    if (!(s->body = statement(p, true)))
+        return NULL;
+    parser_skip_newlines(p);
+    return parser_expect(p, "while") && condition(p, s) ? s : NULL;
+}
+
+static struct stmt *jump(struct parser *p, bool in_loop)
+{
+    struct token word = parser_take(p);
+    if (!in_loop)
+        return refuse(p, word.at, "this is not in a loop", "");
+    return node(p, token_is(word, "break") ? STMT_BREAK : STMT_CONTINUE);
+}
+
+/* ---- Statements ---- */
+
+static struct stmt *device_code(struct parser *p)
+{
+    struct lexer lexer = lexer_here(p);
+    struct outline outline;
+    p->ran_out = !outline_read(&lexer, &outline);
+    text_free(&outline.names);
+    if (p->ran_out)
+        return refuse(p, p->token.at, "the device code that starts here never ends",
+                      "Look for a missing '}', ')', ';' or #endif.");
+    parser_jump(p, lexer);
+    return node(p, STMT_DEVICE_CODE);
+}
+
+/* A statement that a semicolon or the line's end finishes. */
+static struct stmt *simple(struct parser *p, bool in_loop)
+{
+    enum command_syntax syntax = command_syntax(p);
+    struct token next = parser_peek(p);
+    if (token_among(p->token, "break continue"))
+        return jump(p, in_loop);
+    if (token_is(p->token, "else"))
+        return refuse(p, p->token.at, "this 'else' follows no 'if'",
+                      "At the prompt an 'if' runs as soon as it is complete, so put "
+                      "'else' on the line where the 'if' ends.");
+    if (at_launch(p))
+        return launch(p);
+    if (syntax != SYNTAX_NONE)
+        return command(p, STMT_COMMAND, syntax);
+    if (at_declaration(p))
+        return declaration(p);
+    if (parser_accept(p, "do"))
+        return do_statement(p);
+    if (p->token.kind == TOKEN_NAME && !token_is(p->token, "sizeof") &&
+        (next.kind == TOKEN_NAME || next.kind == TOKEN_NUMBER || next.kind == TOKEN_STRING))
+        return command(p, STMT_UNKNOWN, SYNTAX_CODE);
+    return expression(p);
+}
+
+static struct stmt *any_statement(struct parser *p, bool in_loop)
+{
+    struct span kind;
+    if (parser_accept(p, ";"))
+        return node(p, STMT_BLOCK);
+    if (at_device_code(lexer_here(p)))
+        return device_code(p);
+    if (parser_accept(p, "{"))
+        return block(p, in_loop);
+    if (parser_accept(p, "if"))
+        return if_statement(p, in_loop);
+    if (parser_accept(p, "for"))
+        return for_statement(p);
+    if (parser_accept(p, "while"))
+        return while_statement(p);
+    if (accept_expected_failure(p, &kind))
+        return expected_failure(p, kind);
+
+    struct stmt *s = simple(p, in_loop);
+    if (!s || parser_accept(p, ";") || ends_statement(p->token) || token_is(p->token, "else"))
+        return s;
+    return parser_expect_end(p), NULL;
+}
+
+static struct stmt *statement(struct parser *p, bool in_loop)
+{
+    parser_skip_newlines(p);
+    struct span first = p->token.at;
+    struct stmt *s = parser_descend(p) ? any_statement(p, in_loop) : NULL;
+    parser_ascend(p);
+    if (s)
+        s->at = parser_since(p, first);
+    return s;
+}
+
+bool at_statement(struct parser *p)
+{
+    while (p->token.kind == TOKEN_NEWLINE || token_is(p->token, ";"))
+        parser_take(p);
+    return p->token.kind != TOKEN_END;
+}
+
+struct stmt *parse_statement(struct parser *p)
+{
+    return statement(p, false);
+}
+
+bool stmt_may_take_else(const struct stmt *stmt)
+{
+    if (stmt->kind == STMT_IF)
+        return !stmt->otherwise || stmt_may_take_else(stmt->otherwise);
+    return (stmt->kind == STMT_LOOP || stmt->kind == STMT_EXPECT) && stmt_may_take_else(stmt->body);
+}
