@@ -53,7 +53,6 @@ enum dwarf_space { DWARF_GLOBAL, DWARF_CONSTANT, DWARF_SHARED, DWARF_LOCAL, DWAR
 enum dwarf_where {
     DWARF_IN_REGISTER, /* NAME is "%r4" */
     DWARF_IN_MEMORY,   /* at OFFSET from the symbol NAME, which is "__local_depot1" for a local */
-    DWARF_AT_REGISTER, /* in memory, at OFFSET from the generic address in the register NAME */
     DWARF_IS_VALUE,    /* nowhere: OFFSET holds its bits */
 };
 
@@ -80,17 +79,12 @@ struct dwarf_variable {
 
 enum dwarf_scope_kind { DWARF_FILE, DWARF_FUNCTION, DWARF_INLINED, DWARF_BLOCK };
 
-struct dwarf_range {
-    const char *begin, *end; /* labels */
-};
-
 struct dwarf_scope {
     enum dwarf_scope_kind kind;
     const char *name, *symbol; /* of a function or an inlined call: "add", "_Z3addPi" */
     uint32_t file, line; /* of a function; of the call, if inlined. FILE is a `.file` number. */
     const struct dwarf_type *returns;
-    const struct dwarf_range *ranges;
-    size_t range_count;
+    const char *begin, *end; /* the labels round its code; NULL if it has none */
     const struct dwarf_variable *variables;
     const struct dwarf_scope *parent, *children, *next;
 };
@@ -102,6 +96,10 @@ const struct dwarf_scope *dwarf_walk(const struct dwarf_scope *root,
 /* ---- Reading ---- */
 
 struct dwarf;
+
+/* NVRTC does not describe a __shared__ variable declared in a function. It does describe an unused
+ * `decltype(tile) *__shared_tile;` beside it, and the reader takes that for `tile` itself. */
+#define DWARF_SHARED_MARK "__shared_"
 
 /* TEXT is PTX, or any part of it that holds the `.section` blocks whole. It must outlive the
  * result, for it is not read until the first question. What cannot be read is left out. */
