@@ -17,8 +17,7 @@ struct index {
 };
 
 struct dwarf {
-    const char *text; /* NULL once it has been read */
-    size_t length;
+    const struct ptx_program *unread; /* NULL once it has been read */
     struct entries entries;
     struct dwarf_scope file;
     struct index functions, symbols;
@@ -179,10 +178,10 @@ static void sort_index(struct index *index)
         qsort(index->at, index->count, sizeof *index->at, compare_symbols);
 }
 
-struct dwarf *dwarf_open(const char *text, size_t length)
+struct dwarf *dwarf_open(const struct ptx_program *program)
 {
     struct dwarf *dwarf = xmalloc(sizeof *dwarf);
-    *dwarf = (struct dwarf){.text = text, .length = length, .file.kind = DWARF_FILE};
+    *dwarf = (struct dwarf){.unread = program, .file.kind = DWARF_FILE};
     return dwarf;
 }
 
@@ -198,13 +197,13 @@ void dwarf_close(struct dwarf *dwarf)
 
 const struct dwarf_scope *dwarf_file(struct dwarf *dwarf)
 {
-    if (dwarf->text) {
-        entries_read(&dwarf->entries, dwarf->text, dwarf->length);
+    if (dwarf->unread) {
+        entries_read(&dwarf->entries, dwarf->unread);
         if (dwarf->entries.all.count)
             fill_scope(dwarf, &dwarf->file, dwarf->entries.all.at[0]);
         sort_index(&dwarf->functions);
         sort_index(&dwarf->symbols);
-        dwarf->text = NULL;
+        dwarf->unread = NULL;
     }
     return &dwarf->file;
 }

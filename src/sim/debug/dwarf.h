@@ -6,6 +6,7 @@
 #define GRIDSH_SIM_DEBUG_DWARF_H
 
 #include "base/type.h"
+#include "sim/ptx/ptx.h"
 
 /* ---- Types. A typedef or a `const` is the type it stands for, under another name. ---- */
 
@@ -101,9 +102,9 @@ struct dwarf;
  * `decltype(tile) *__shared_tile;` beside it, and the reader takes that for `tile` itself. */
 #define DWARF_SHARED_MARK "__shared_"
 
-/* TEXT is PTX, or any part of it that holds the `.section` blocks whole. It must outlive the
- * result, for it is not read until the first question. What cannot be read is left out. */
-NEVER_NULL struct dwarf *dwarf_open(const char *text, size_t length);
+/* PROGRAM must outlive the result, for nothing is read until the first question. Whatever cannot
+ * be read is left out. */
+NEVER_NULL struct dwarf *dwarf_open(const struct ptx_program *program);
 void dwarf_close(struct dwarf *dwarf);
 
 /* The root, which holds the functions and the variables declared outside them. */

@@ -6,7 +6,9 @@
 
 /* ---- Sections ---- */
 
-enum section { SECTION_INFO, SECTION_ABBREV, SECTION_LOC, SECTION_OTHER, SECTION_COUNT };
+enum section { SECTION_INFO, SECTION_ABBREV, SECTION_LOC, SECTION_COUNT };
+
+static const char *const section_names[] = {".debug_info", ".debug_abbrev", ".debug_loc"};
 
 struct abbreviation {
     uint64_t tag;
@@ -29,7 +31,7 @@ struct word {
 
 static bool separates(char c)
 {
-    return (unsigned char)c <= ' ' || c == ',' || c == '{';
+    return (unsigned char)c <= ' ' || c == ',';
 }
 
 /* Move *WORD on to the next word before END. */
@@ -43,11 +45,6 @@ static bool next_word(struct word *word, const char *end)
         at++;
     word->length = at - word->at;
     return word->length > 0;
-}
-
-static bool word_is(struct word word, const char *string)
-{
-    return word.length == strlen(string) && memcmp(word.at, string, word.length) == 0;
 }
 
 static uint64_t decimal(const char *at, const char *end)
@@ -73,33 +70,20 @@ static uint64_t datum(struct reader *reader, struct word word)
     return reader->names.count;
 }
 
-/* section = ".section" NAME "{" ((".b8" | ".b16" | ".b32" | ".b64") datum ("," datum)*)* "}" */
-static void assemble_section(struct reader *reader, struct word *word, const char *end)
+/* section = ((".b8" | ".b16" | ".b32" | ".b64") datum ("," datum)*)* */
+static void assemble(struct reader *reader, const struct ptx_section *section, struct text *out)
 {
-    next_word(word, end);
-    struct text *section = &reader->sections[word_is(*word, ".debug_info")     ? SECTION_INFO
-                                             : word_is(*word, ".debug_abbrev") ? SECTION_ABBREV
-                                             : word_is(*word, ".debug_loc")    ? SECTION_LOC
-                                                                               : SECTION_OTHER];
     size_t width = 0;
-    while (next_word(word, end) && *word->at != '}') {
-        if (word->length > 2 && word->at[0] == '.' && word->at[1] == 'b') {
-            width = MIN(decimal(word->at + 2, word->at + word->length) / 8, sizeof(uint64_t));
-        } else if (word->at[word->length - 1] != ':') {
-            uint64_t value = datum(reader, *word);
-            text_append(section, &value, width);
+    for (struct word word = {.at = section->text};
+         next_word(&word, section->text + section->length);) {
+        if (word.length > 2 && word.at[0] == '.' && word.at[1] == 'b') {
+            width = MIN(decimal(word.at + 2, word.at + word.length) / 8, sizeof(uint64_t));
+        } else if (word.at[word.length - 1] != ':') {
+            uint64_t value = datum(reader, word);
+            text_append(out, &value, width);
         }
     }
-}
-
-static void assemble(struct reader *reader, const char *text, size_t length)
-{
-    const char *end = text + length;
-    struct word word = {.at = text};
-    while (word.at < end && (word.at = memmem(word.at, end - word.at, ".section", 8))) {
-        word.length = 8;
-        assemble_section(reader, &word, end);
-    }
+    reader->steps_left += section->length;
 }
 
 /* ---- Cursors. One that has reached its end reads zeros, and a zero ends every list. ---- */
@@ -428,11 +412,12 @@ static void read_abbreviations(struct reader *reader)
 static bool read_children(struct reader *reader, struct cursor *info, struct entry *parent,
                           unsigned depth)
 {
+    enum { MAX_DEPTH = 256 };
     struct entry **link = &parent->children;
     for (;;) {
         size_t at = reader->sections[SECTION_INFO].length - remaining(*info);
         uint64_t code = take_number(info);
-        if (code == 0 || code > reader->abbreviations.count || depth == MAX_NESTING)
+        if (code == 0 || code > reader->abbreviations.count || depth == MAX_DEPTH)
             return code == 0;
         struct abbreviation abbreviation = reader->abbreviations.at[code - 1];
         struct entry *entry = arena_alloc(&reader->entries->arena, sizeof *entry);
@@ -448,11 +433,14 @@ static bool read_children(struct reader *reader, struct cursor *info, struct ent
     }
 }
 
-void entries_read(struct entries *entries, const char *text, size_t length)
+void entries_read(struct entries *entries, const struct ptx_program *program)
 {
     enum { UNIT_HEADER_SIZE = 11 }; /* PTX has one compilation unit */
-    struct reader reader = {.entries = entries, .steps_left = length};
-    assemble(&reader, text, length);
+    struct reader reader = {.entries = entries};
+    for (size_t i = 0; i < program->sections.count; i++)
+        for (enum section which = 0; which < SECTION_COUNT; which++)
+            if (streq(program->sections.at[i].name, section_names[which]))
+                assemble(&reader, &program->sections.at[i], &reader.sections[which]);
     read_abbreviations(&reader);
     struct cursor info = cursor_in(&reader, SECTION_INFO, UNIT_HEADER_SIZE);
     read_children(&reader, &info, &(struct entry){0}, 0);

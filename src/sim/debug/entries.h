@@ -30,7 +30,8 @@ enum tag {
     TAG_RVALUE_REFERENCE_TYPE = 0x42,
 };
 
-/* A debugging information entry, with those attributes that are of use. The rest are zero. */
+/* A debugging information entry, with those attributes that are of use; absent ones are zero.
+ * The tree is shallow enough to be walked by recursion. */
 struct entry {
     uint64_t tag;
     size_t at; /* its offset in .debug_info */
@@ -48,10 +49,7 @@ struct entries {
     VEC(struct entry *) all; /* by rising offset, so the compilation unit is the first */
 };
 
-/* Nothing is nested deeper than this, so the tree may be walked by recursion. */
-enum { MAX_NESTING = 256 };
-
-void entries_read(struct entries *entries, const char *text, size_t length);
+void entries_read(struct entries *entries, const struct ptx_program *program);
 void entries_free(struct entries *entries);
 /* The entry at offset AT, or NULL. */
 struct entry *entries_find(const struct entries *entries, uint64_t at);
