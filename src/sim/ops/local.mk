@@ -1,1 +1,22 @@
-libsim_a_SOURCES += src/sim/ops/families.c
+libsim_a_SOURCES += \
+	src/sim/ops/approximate.c \
+	src/sim/ops/arithmetic.c \
+	src/sim/ops/async_copy.c \
+	src/sim/ops/bits.c \
+	src/sim/ops/compare.c \
+	src/sim/ops/convert.c \
+	src/sim/ops/families.c \
+	src/sim/ops/fragment.c \
+	src/sim/ops/fragment.h \
+	src/sim/ops/integer.c \
+	src/sim/ops/matrix_memory.c \
+	src/sim/ops/mbarrier.c \
+	src/sim/ops/mbarrier.h \
+	src/sim/ops/ops.h \
+	src/sim/ops/real.c \
+	src/sim/ops/real.h \
+	src/sim/ops/sampler.c \
+	src/sim/ops/sampler.h \
+	src/sim/ops/tensor.c \
+	src/sim/ops/texture.c \
+	src/sim/ops/video.c

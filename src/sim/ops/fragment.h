@@ -1,0 +1,69 @@
+/* Fragments: how an H100 spreads a matrix over the registers of a warp.
+ *
+ * A matrix is cut into tiles of 8 lines. Four neighbouring lanes share a line, and each holds a run
+ * of adjacent elements from it. The lines are the rows of A and C, and the columns of B. */
+#ifndef GRIDSH_SIM_OPS_FRAGMENT_H
+#define GRIDSH_SIM_OPS_FRAGMENT_H
+
+#include "sim/ops/real.h"
+
+enum { MAX_MATRIX = 16 * 256 }; /* elements */
+
+struct element {
+    const char *name;
+    unsigned bits;
+    const struct format *format; /* NULL for an integer */
+    bool is_signed;
+};
+
+struct shape {
+    unsigned m, n, k; /* A is M by K, B is K by N, and C is M by N */
+};
+
+enum role { MATRIX_A, MATRIX_B, MATRIX_C };
+
+struct fragment {
+    const struct element *element;
+    unsigned rows, columns;
+    bool by_column;    /* its lines are columns */
+    unsigned run;      /* in elements */
+    unsigned stacked;  /* how many tiles go down the lines before the next goes along them */
+    unsigned elements; /* in each lane */
+};
+
+struct position {
+    unsigned row, column;
+};
+
+/* These take a modifier such as .s4 or .m16n8k8. */
+const struct element *take_element(struct decoder *d);
+bool take_shape(struct decoder *d, struct shape *shape);
+const struct element *element_named(const char *name);
+
+/* False if no fragment has that shape and element. */
+bool fragment_init(struct fragment *fragment, enum role role, struct shape shape,
+                   const struct element *element);
+/* Where a lane's element number N lies in the matrix. */
+struct position fragment_position(const struct fragment *fragment, unsigned lane, unsigned n);
+
+unsigned fragment_registers(const struct fragment *fragment);
+/* Bind OPERAND, which may have more registers than that: wmma repeats those of halves. */
+bool fragment_bind_src(struct decoder *d, const struct ptx_operand *operand,
+                       const struct fragment *fragment);
+bool fragment_bind_dst(struct decoder *d, const struct ptx_operand *operand,
+                       const struct fragment *fragment);
+
+/* Copy between the REGISTERS of every lane and the bits of a MATRIX, row by row. */
+void fragment_read(const struct warp *warp, const struct fragment *fragment,
+                   const struct operand *registers, uint64_t *matrix);
+/* It fills all of INSTR's destinations. */
+void fragment_write(struct warp *warp, const struct fragment *fragment, const struct instr *instr,
+                    const uint64_t *matrix);
+
+/* Whether all 32 lanes are running INSTR, as they must. If not, it is a fault. */
+bool whole_warp_present(struct warp *warp);
+
+/* wmma.mma, once .mma is taken. */
+family_decoder decode_wmma_product;
+
+#endif

@@ -1,0 +1,95 @@
+/* Floating-point numbers of every width, as bits. A double holds any of them exactly. */
+#ifndef GRIDSH_SIM_OPS_REAL_H
+#define GRIDSH_SIM_OPS_REAL_H
+
+#include "sim/ops/ops.h"
+
+#include <math.h>
+
+struct format {
+    unsigned bits, fraction_bits;
+    int least_exponent; /* of a normal number */
+    uint64_t largest;   /* finite number; infinity is the next */
+    bool finite;        /* there is no infinity: the next is NaN */
+};
+
+extern const struct format format_e4m3, format_e5m2, format_f16, format_bf16, format_tf32,
+    format_f32, format_f64;
+
+/* The format of TYPE, or of each half of a packed type. NULL if it is not a floating type. */
+const struct format *real_format(enum ptx_type type);
+
+/* The first four are in the order of the modifiers .rn .rz .rm .rp. */
+enum rounding { TO_NEAREST, TO_ZERO, DOWNWARD, UPWARD, TO_NEAREST_AWAY };
+
+/* Any NaN reads as the same one. */
+double real_value(const struct format *format, uint64_t bits);
+/* Any NaN becomes real_nan. */
+uint64_t real_round(const struct format *format, double value, enum rounding rounding);
+/* The same for SIGNIFICAND times 2 to the power of EXPONENT. */
+uint64_t real_pack(const struct format *format, bool negative, uint64_t significand, int exponent,
+                   enum rounding rounding);
+/* The NaN that an invalid operation gives. */
+uint64_t real_nan(const struct format *format);
+/* The exponent that BITS are stored with, which for zeros and denormals is the least. */
+int real_exponent(const struct format *format, uint64_t bits);
+
+static inline uint64_t real_sign(const struct format *format)
+{
+    return UINT64_C(1) << (format->bits - 1);
+}
+
+static inline uint64_t real_size(const struct format *format, uint64_t bits)
+{
+    return bits & (real_sign(format) - 1);
+}
+
+static inline bool real_is_nan(const struct format *format, uint64_t bits)
+{
+    return real_size(format, bits) > format->largest + !format->finite;
+}
+
+static inline uint64_t real_quiet(const struct format *format, uint64_t nan)
+{
+    return nan | UINT64_C(1) << (format->fraction_bits - 1);
+}
+
+/* A denormal becomes a zero of the same sign. */
+static inline uint64_t real_flush(const struct format *format, uint64_t bits)
+{
+    return real_size(format, bits) >> format->fraction_bits ? bits : bits & real_sign(format);
+}
+
+/* ---- Instructions on them ---- */
+
+/* A type, and the modifiers that most floating-point instructions share. */
+struct real_mode {
+    const struct format *format;
+    unsigned parts; /* 2 for a packed type */
+    enum rounding rounding;
+    bool ftz;  /* denormals count as zero, coming in and going out */
+    bool sat;  /* results are clamped to [0, 1], and NaN becomes 0 */
+    bool relu; /* negative results become 0 */
+};
+
+/* Set the format and the parts. False if TYPE is not a floating type. */
+bool real_mode_for(struct real_mode *mode, enum ptx_type type);
+/* Take the type and .ftz. */
+bool take_real_type(struct decoder *d, struct real_mode *mode, enum ptx_type *type);
+/* Take .rn, .rz, .rm or .rp, if there is one. */
+bool take_rounding(struct decoder *d, enum rounding *rounding);
+
+/* One part of a source, after .ftz. */
+static inline uint64_t real_part(const struct real_mode *mode, uint64_t source, unsigned part)
+{
+    uint64_t bits = low_bits(source >> part * mode->format->bits, mode->format->bits);
+    return mode->ftz ? real_flush(mode->format, bits) : bits;
+}
+
+/* Round VALUE, and apply .ftz, .sat and .relu. */
+uint64_t real_result(const struct real_mode *mode, double value);
+
+/* A * B + C as a double gives it, NaNs and all. */
+uint64_t double_fma(uint64_t a, uint64_t b, uint64_t c, enum rounding rounding);
+
+#endif

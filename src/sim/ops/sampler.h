@@ -1,0 +1,18 @@
+/* The texture unit: from coordinates to texels, with an H100's fixed-point arithmetic. */
+#ifndef GRIDSH_SIM_OPS_SAMPLER_H
+#define GRIDSH_SIM_OPS_SAMPLER_H
+
+#include "sim/exec/machine.h"
+
+/* Each function gives four 32-bit values, which are floats unless the texels are plain integers.
+ * Parts that a texel lacks are zero. */
+
+/* The texel at whole coordinates, or zeros if there is none. */
+void texture_fetch(const struct texture *texture, int64_t x, int64_t y, uint32_t *parts);
+/* What tex2D gives. tex1D is the same with Y zero. */
+void texture_sample(const struct texture *texture, double x, double y, uint32_t *parts);
+/* One PART of each of the four texels that linear filtering would blend. */
+void texture_gather(const struct texture *texture, double x, double y, unsigned part,
+                    uint32_t *texels);
+
+#endif

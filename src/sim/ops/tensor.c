@@ -1,0 +1,187 @@
+/* The tensor cores' D = A * B + C, for wmma.mma and mma.sync. */
+#include "sim/ops/fragment.h"
+
+enum {
+    MAX_RESULTS = 16 * 16,
+    MAX_REAL_FACTOR = 32 * 16, /* elements */
+    SUM_FRACTION_BITS = 25,
+    NO_EXPONENT = -1000,
+    LEAST_SUM_EXPONENT = -133,
+};
+
+struct product {
+    struct shape shape;
+    struct fragment a, b, c, d;
+    unsigned group; /* how many products are summed before each rounding */
+    enum rounding rounding;
+    bool satfinite;
+    bool exclusive; /* single bits meet by xor */
+};
+
+/* Bits, row by row. D takes the place of C. */
+struct matrices {
+    uint64_t a[MAX_MATRIX], b[MAX_MATRIX], c[MAX_RESULTS];
+};
+
+static uint64_t integer_dot(const struct product *how, const uint64_t *a, const uint64_t *b,
+                            uint64_t c)
+{
+    const struct element *left = how->a.element, *right = how->b.element;
+    int64_t sum = (int32_t)c;
+    for (unsigned k = 0; k < how->shape.k; k++) {
+        int64_t x = extend(a[k], left->bits, left->is_signed);
+        int64_t y = extend(b[k * how->shape.n], right->bits, right->is_signed);
+        sum += how->exclusive ? x ^ y : x * y;
+    }
+    return how->satfinite ? saturate(sum, 32, true) : sum;
+}
+
+static uint64_t double_dot(const struct product *how, const uint64_t *a, const uint64_t *b,
+                           uint64_t c)
+{
+    for (unsigned k = 0; k < how->shape.k; k++)
+        c = double_fma(a[k], b[k * how->shape.n], c, how->rounding);
+    return c;
+}
+
+static void multiply_exactly(const struct product *how, struct matrices *in)
+{
+    struct shape shape = how->shape;
+    for (unsigned i = 0; i < shape.m * shape.n; i++)
+        in->c[i] = (how->a.element->format ? double_dot : integer_dot)(
+            how, &in->a[i / shape.n * shape.k], &in->b[i % shape.n], in->c[i]);
+}
+
+/* ---- Narrow floats. A tensor core does not add as IEEE 754 says: it cuts a group of products to
+ * the last place that the largest leaves room for, sums them exactly, and cuts the sum. ---- */
+
+struct term {
+    double value;
+    int exponent;
+};
+
+static struct term term_of(const struct element *element, uint64_t bits)
+{
+    const struct format *format = element->format;
+    bits >>= element->bits - format->bits;
+    double value = real_value(format, bits);
+    return (struct term){value, value == 0 ? NO_EXPONENT : real_exponent(format, bits)};
+}
+
+static double group_sum(const struct term *a, const struct term *b, unsigned count, struct term c)
+{
+    double plain = c.value;
+    int exponent = MAX(c.exponent, LEAST_SUM_EXPONENT);
+    for (unsigned k = 0; k < count; k++) {
+        plain += a[k].value * b[k].value;
+        exponent = MAX(exponent, a[k].exponent + b[k].exponent);
+    }
+    if (!isfinite(plain))
+        return plain;
+    double scale = ldexp(1, SUM_FRACTION_BITS - exponent);
+    int64_t sum = (int64_t)(c.value * scale);
+    for (unsigned k = 0; k < count; k++)
+        sum += (int64_t)(a[k].value * b[k].value * scale);
+    return (double)sum / scale;
+}
+
+static uint64_t round_sum(const struct format *format, double sum)
+{
+    bool cut = format == &format_f32 && fabs(sum) < 0x1p128;
+    uint64_t bits = real_round(format, sum, cut ? TO_ZERO : TO_NEAREST);
+    return real_size(format, bits) ? bits : 0;
+}
+
+static uint64_t real_dot(const struct product *how, const struct term *a, const struct term *b,
+                         uint64_t c)
+{
+    const struct element *so_far = how->c.element;
+    for (unsigned k = 0; k < how->shape.k; k += how->group) {
+        double sum = group_sum(a + k, b + k, how->group, term_of(so_far, c));
+        so_far = how->d.element;
+        c = round_sum(so_far->format, sum);
+    }
+    return c;
+}
+
+static void multiply_reals(const struct product *how, struct matrices *in)
+{
+    struct shape shape = how->shape;
+    struct term rows[MAX_REAL_FACTOR], columns[MAX_REAL_FACTOR];
+    for (unsigned k = 0; k < shape.k; k++) {
+        for (unsigned m = 0; m < shape.m; m++)
+            rows[m * shape.k + k] = term_of(how->a.element, in->a[m * shape.k + k]);
+        for (unsigned n = 0; n < shape.n; n++)
+            columns[n * shape.k + k] = term_of(how->b.element, in->b[k * shape.n + n]);
+    }
+    for (unsigned i = 0; i < shape.m * shape.n; i++)
+        in->c[i] =
+            real_dot(how, &rows[i / shape.n * shape.k], &columns[i % shape.n * shape.k], in->c[i]);
+}
+
+/* ---- The instructions ---- */
+
+static bool is_narrow_real(const struct element *element)
+{
+    return element->format && element->format != &format_f64;
+}
+
+static bool multiply(struct warp *warp, const struct instr *instr)
+{
+    const struct product *how = instr->data;
+    if (!whole_warp_present(warp))
+        return false;
+    struct matrices in;
+    const struct operand *b = instr->src + fragment_registers(&how->a);
+    fragment_read(warp, &how->a, instr->src, in.a);
+    fragment_read(warp, &how->b, b, in.b);
+    fragment_read(warp, &how->c, b + fragment_registers(&how->b), in.c);
+    (is_narrow_real(how->a.element) ? multiply_reals : multiply_exactly)(how, &in);
+    fragment_write(warp, &how->d, instr, in.c);
+    return true;
+}
+
+/* Take the types of D, A, B and C. wmma names only D and C when the factors are halves. */
+static bool take_fragments(struct decoder *d, struct product *how)
+{
+    const struct element *result = take_element(d), *a = take_element(d), *b = take_element(d);
+    const struct element *c = b ? take_element(d) : a;
+    if (!b)
+        a = b = element_named("f16");
+    return fragment_init(&how->a, MATRIX_A, how->shape, a) &&
+           fragment_init(&how->b, MATRIX_B, how->shape, b) &&
+           fragment_init(&how->c, MATRIX_C, how->shape, c) &&
+           fragment_init(&how->d, MATRIX_C, how->shape, result) && a->bits == b->bits &&
+           is_narrow_real(a) == is_narrow_real(b) && is_narrow_real(a) == is_narrow_real(c) &&
+           is_narrow_real(a) == is_narrow_real(result);
+}
+
+static bool decode_product(struct decoder *d, bool is_wmma)
+{
+    struct product how = {.satfinite = take(d, "satfinite")};
+    how.exclusive = take_one_of(d, "and xor") == 1;
+    take(d, "popc");
+    take(d, "aligned");
+    take_rounding(d, &how.rounding);
+    if (!take(d, "sync") || !take_shape(d, &how.shape) || !take_fragments(d, &how))
+        return false;
+    how.group = is_wmma && how.a.element->format == &format_tf32 ? 4 : MIN(how.shape.k, 16);
+    const struct ptx_operand *operands = d->operands;
+    d->instr->op = OP_MATRIX;
+    return d->operand_count == 4 && fragment_bind_dst(d, &operands[0], &how.d) &&
+           fragment_bind_src(d, &operands[1], &how.a) &&
+           fragment_bind_src(d, &operands[2], &how.b) &&
+           fragment_bind_src(d, &operands[3], &how.c) && KEEP(d, how) && run_converged(d, multiply);
+}
+
+bool decode_mma(struct decoder *d)
+{
+    return take(d, "row") && take(d, "col") && decode_product(d, false);
+}
+
+/* A fragment is the same whichever way its matrix lay in memory. */
+bool decode_wmma_product(struct decoder *d)
+{
+    int a_layout = take_one_of(d, "row col"), b_layout = take_one_of(d, "row col");
+    return a_layout >= 0 && b_layout >= 0 && decode_product(d, true);
+}

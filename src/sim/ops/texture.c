@@ -1,0 +1,95 @@
+/* tex, tld4 and txq, on texture objects of one and two dimensions. */
+#include "sim/ops/real.h"
+#include "sim/ops/sampler.h"
+
+struct texture_read {
+    unsigned dimensions;
+    bool whole;   /* the coordinates are integers, as for tex1Dfetch */
+    int gathered; /* the part that tld4 reads, or -1 */
+};
+
+/* The texture that a lane's first source names. NULL after a fault. */
+static const struct texture *texture_of(struct warp *warp, const struct instr *instr, unsigned lane)
+{
+    uint64_t handle = lane_get(warp, &instr->src[0], lane);
+    const struct texture *texture = sim_texture(warp->block->grid->sim, handle);
+    if (!texture)
+        warp_fault(warp, lane, DIAG_OUT_OF_BOUNDS,
+                   "Make a texture from an array with `texture t = x`, and pass t to the kernel.",
+                   "reads through a texture object (%#llx) that is not a texture",
+                   (unsigned long long)handle);
+    return texture;
+}
+
+static void read_lane(const struct warp *warp, const struct instr *instr, unsigned lane,
+                      const struct texture *texture, uint32_t *parts)
+{
+    const struct texture_read *how = instr->data;
+    uint64_t x = lane_get(warp, &instr->src[1], lane);
+    uint64_t y = how->dimensions == 2 ? lane_get(warp, &instr->src[2], lane) : 0;
+    if (how->whole)
+        texture_fetch(texture, (int64_t)x, (int64_t)y, parts);
+    else if (how->gathered < 0)
+        texture_sample(texture, real_value(&format_f32, x), real_value(&format_f32, y), parts);
+    else
+        texture_gather(texture, real_value(&format_f32, x), real_value(&format_f32, y),
+                       how->gathered, parts);
+}
+
+static bool tex(struct warp *warp, const struct instr *instr)
+{
+    FOR_LANES(lane, warp->active) {
+        const struct texture *texture = texture_of(warp, instr, lane);
+        if (!texture)
+            return false;
+        uint32_t parts[MAX_PARTS];
+        read_lane(warp, instr, lane, texture, parts);
+        for (unsigned part = 0; part < MAX_PARTS; part++)
+            lane_set(warp, &instr->dst[part], lane, parts[part]);
+    }
+    return true;
+}
+
+/* [texture, {x, y}]. The textures have one level of detail, so any that is asked for is ignored. */
+bool decode_tex(struct decoder *d)
+{
+    struct texture_read how = {.dimensions = take_one_of(d, "1d 2d") + 1, .gathered = -1};
+    if (streq(d->opcode, "tld4") && (how.gathered = take_one_of(d, "r g b a")) < 0)
+        return false;
+    static const size_t operand_counts[] = {2, 2, 3, 4};
+    size_t operand_count = operand_counts[take_one_of(d, "base level grad") + 1];
+    enum ptx_type result, coordinate;
+    if (!how.dimensions || !take(d, "v4") || !take_type(d, &result) || ptx_bits(result) != 32 ||
+        !take_type(d, &coordinate) || d->operand_count != operand_count)
+        return false;
+    how.whole = coordinate != PTX_F32;
+    const struct ptx_operand *place = &d->operands[1];
+    d->instr->op = OP_TEXTURE;
+    return place->kind == PTX_ADDRESS && place->part_count == 2 &&
+           bind_dst(d, &d->operands[0], result) && d->instr->dst_count == MAX_PARTS &&
+           bind_src(d, &place->parts[0], PTX_U64) && bind_src(d, &place->parts[1], coordinate) &&
+           d->instr->src_count > how.dimensions && KEEP(d, how) && run_per_warp(d, tex);
+}
+
+static bool txq(struct warp *warp, const struct instr *instr)
+{
+    FOR_LANES(lane, warp->active) {
+        const struct texture *texture = texture_of(warp, instr, lane);
+        if (!texture)
+            return false;
+        const struct texture_info *info = &texture->info;
+        const uint32_t answers[] = {info->width, MAX(info->height, 1), 1, info->normalized};
+        lane_set(warp, &instr->dst[0], lane, answers[instr->mode]);
+    }
+    return true;
+}
+
+bool decode_txq(struct decoder *d)
+{
+    int question = take_one_of(d, "width height depth normalized_coords");
+    d->instr->mode = question;
+    d->instr->op = OP_TEXTURE;
+    return question >= 0 && take(d, "b32") && d->operand_count == 2 &&
+           d->operands[1].kind == PTX_ADDRESS && bind_dst(d, &d->operands[0], PTX_U32) &&
+           bind_src(d, &d->operands[1].parts[0], PTX_U64) && run_per_warp(d, txq);
+}
