@@ -17,6 +17,10 @@ libsim_a_SOURCES += \
 	src/sim/ops/real.h \
 	src/sim/ops/sampler.c \
 	src/sim/ops/sampler.h \
+	src/sim/ops/sfu.c \
+	src/sim/ops/sfu.h \
+	src/sim/ops/sfu_curves.c \
+	src/sim/ops/sfu_curves.h \
 	src/sim/ops/tensor.c \
 	src/sim/ops/texture.c \
 	src/sim/ops/video.c

@@ -60,6 +60,22 @@ static inline uint64_t real_flush(const struct format *format, uint64_t bits)
     return real_size(format, bits) >> format->fraction_bits ? bits : bits & real_sign(format);
 }
 
+union single {
+    float value;
+    uint32_t bits;
+};
+
+static inline float single_value(uint64_t bits)
+{
+    return (union single){.bits = (uint32_t)bits}.value;
+}
+
+/* Any NaN becomes the hardware's. */
+static inline uint32_t single_bits(float value)
+{
+    return isnan(value) ? INT32_MAX : (union single){value}.bits;
+}
+
 /* ---- Instructions on them ---- */
 
 /* A type, and the modifiers that most floating-point instructions share. */
