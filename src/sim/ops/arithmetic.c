@@ -24,6 +24,7 @@ struct arithmetic {
     const struct form *form;
     bool keep_nan; /* min and max prefer NaN to a number */
     bool xorsign;  /* they compare sizes, and multiply the signs */
+    bool negated[3]; /* see contract.h */
 };
 
 static const struct form *form_named(const char *opcode)
@@ -138,7 +139,7 @@ static uint64_t one_part(const struct arithmetic *how, const uint64_t *sources, 
     double x[3] = {0};
     for (unsigned i = 0; i < how->form->sources; i++) {
         in[i] = real_part(&how->real, sources[i], part);
-        x[i] = real_value(format, in[i]);
+        x[i] = how->negated[i] ? -real_value(format, in[i]) : real_value(format, in[i]);
     }
     return format == &format_f64 ? double_result(how, in, x) : narrow_result(how, x);
 }
@@ -180,6 +181,8 @@ bool decode_float_arithmetic(struct decoder *d)
         take_rounding(d, &how.real.rounding);
         how.real.sat = take(d, "sat");
         how.real.relu = take(d, "relu");
+        how.negated[0] = take(d, "np");
+        how.negated[2] = take(d, "nc");
     }
     return KEEP(d, how) && run_each_lane(d, arithmetic);
 }

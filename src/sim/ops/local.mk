@@ -4,6 +4,8 @@ libsim_a_SOURCES += \
 	src/sim/ops/async_copy.c \
 	src/sim/ops/bits.c \
 	src/sim/ops/compare.c \
+	src/sim/ops/contract.c \
+	src/sim/ops/contract.h \
 	src/sim/ops/convert.c \
 	src/sim/ops/families.c \
 	src/sim/ops/fragment.c \
