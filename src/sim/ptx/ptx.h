@@ -55,6 +55,12 @@ struct ptx_variable {
     size_t relocation_count;
 };
 
+static inline bool ptx_on_stack(const struct ptx_variable *variable)
+{
+    return variable->space == SPACE_LOCAL ||
+           (variable->space == SPACE_PARAM && !variable->kernel_param);
+}
+
 enum ptx_operand_kind {
     PTX_REGISTER, /* %r1 or !%p1 */
     PTX_INTEGER,  /* VALUE */
@@ -146,6 +152,11 @@ struct ptx_program {
 struct ptx_program *ptx_parse(const char *text, size_t size, struct diag *err);
 void ptx_free(struct ptx_program *program);
 
+/* The bits of a PTX_INTEGER, PTX_FLOAT or PTX_DOUBLE, converted if TYPE is f32 or f64. */
+uint64_t ptx_literal_bits(const struct ptx_operand *literal, enum ptx_type type);
+uint32_t ptx_hash(const char *text, size_t length);
+
+bool ptx_is_toolkit_header(const char *path);
 /* "" if there is no such file. */
 const char *ptx_file_name(const struct ptx_program *program, uint32_t number);
 /* LOC, or else the innermost call it is inlined at, that is the learner's. NULL if none is. */

@@ -1,0 +1,67 @@
+#include "sim/ptx/names.h"
+
+#include <stdlib.h>
+
+uint32_t ptx_hash(const char *text, size_t length)
+{
+    uint32_t hash = 2166136261; /* FNV-1a */
+    for (size_t i = 0; i < length; i++)
+        hash = (hash ^ (uint8_t)text[i]) * 16777619;
+    return hash;
+}
+
+static size_t bucket_of(const char *text, size_t length)
+{
+    return ptx_hash(text, length) % NAME_BUCKETS;
+}
+
+void names_add(struct names *names, struct name name)
+{
+    uint32_t *bucket = &names->buckets[bucket_of(name.text, name.length)];
+    name.older = *bucket;
+    VEC_PUSH(&names->stack, name);
+    *bucket = names->stack.count;
+}
+
+/* The newest range called TEXT that reaches NUMBER, or else the newest other name that is TEXT. */
+static struct name *find(const struct names *names, const char *text, size_t length, bool range,
+                         uint32_t number)
+{
+    for (uint32_t at = names->buckets[bucket_of(text, length)]; at;) {
+        struct name *name = &names->stack.at[at - 1];
+        if (name->length == length && memcmp(name->text, text, length) == 0 &&
+            (range ? name->kind == NAME_REGISTER_RANGE && number < name->count
+                   : name->kind != NAME_REGISTER_RANGE))
+            return name;
+        at = name->older;
+    }
+    return NULL;
+}
+
+struct name *names_find(const struct names *names, const char *text, size_t length,
+                        uint32_t *number)
+{
+    enum { LARGEST_PLACE = 100000000 };
+    size_t stem = length;
+    *number = 0;
+    for (uint32_t place = 1; stem > 0 && place <= LARGEST_PLACE; place *= 10, stem--) {
+        if (text[stem - 1] < '0' || text[stem - 1] > '9')
+            break;
+        *number += place * (text[stem - 1] - '0');
+    }
+    struct name *whole = find(names, text, length, false, 0);
+    struct name *range = stem < length ? find(names, text, stem, true, *number) : NULL;
+    if (range && (!whole || range > whole))
+        return range;
+    *number = 0;
+    return whole;
+}
+
+void names_truncate(struct names *names, size_t count)
+{
+    while (names->stack.count > count) {
+        struct name *name = &names->stack.at[--names->stack.count];
+        names->buckets[bucket_of(name->text, name->length)] = name->older;
+        free(name->numbers);
+    }
+}

@@ -1,0 +1,39 @@
+/* The names in scope at one point of a PTX program. */
+#ifndef GRIDSH_SIM_PTX_NAMES_H
+#define GRIDSH_SIM_PTX_NAMES_H
+
+#include "sim/ptx/ptx.h"
+
+enum name_kind { NAME_REGISTER, NAME_REGISTER_RANGE, NAME_VARIABLE, NAME_FUNCTION, NAME_LABEL };
+
+struct name {
+    const char *text; /* for %r<20>, just "%r" */
+    size_t length;
+    enum name_kind kind;
+    struct ptx_variable *variable;
+    struct ptx_function *function;
+    uint32_t statement; /* of a label */
+
+    enum ptx_type type; /* of registers */
+    uint32_t count;
+    uint32_t *numbers; /* for each, 0 until it is used, then 1 more than its index; from malloc */
+
+    uint32_t older; /* 1 more than the position of the next name in its bucket */
+};
+
+enum { NAME_BUCKETS = 1 << 13 };
+
+/* A stack, in which newer names hide older ones. Zero it to start. */
+struct names {
+    VEC(struct name) stack;
+    uint32_t buckets[NAME_BUCKETS];
+};
+
+void names_add(struct names *names, struct name name);
+/* NULL if there is none. For a register of a range, *NUMBER says which; otherwise it is 0. */
+struct name *names_find(const struct names *names, const char *text, size_t length,
+                        uint32_t *number);
+/* Forget all but the oldest COUNT. */
+void names_truncate(struct names *names, size_t count);
+
+#endif

@@ -1,0 +1,282 @@
+/* Declarations of registers, parameters and variables, and initialisers. */
+#include "sim/ptx/parser.h"
+
+#include <stdlib.h>
+
+#define MAX_VARIABLE_SIZE (UINT64_C(1) << 40)
+enum { MAX_ALIGN = 1 << 16, MAX_REGISTER_RANGE = 1 << 22, MAX_FRAME = 1 << 30 };
+
+/* The token as a string, if it is a directive short enough to be a type or a space. */
+struct keyword {
+    char text[24];
+};
+
+static struct keyword keyword(const struct parser *p)
+{
+    struct keyword word = {""};
+    if (p->lexer.token.kind == TOKEN_DIRECTIVE && p->lexer.token.length < sizeof word.text)
+        memcpy(word.text, p->lexer.token.text, p->lexer.token.length);
+    return word;
+}
+
+bool ptx_at_space(const struct parser *p, enum space *space)
+{
+    struct keyword word = keyword(p);
+    return ptx_space_named(word.text, space);
+}
+
+static bool accept_type(struct parser *p, enum ptx_type *type)
+{
+    struct keyword word = keyword(p);
+    return ptx_type_named(word.text, type) && accept_directive(p, word.text);
+}
+
+/* registers = ".reg" type name [ "<" count ">" ] { "," name [ "<" count ">" ] } ";" */
+bool ptx_parse_registers(struct parser *p)
+{
+    enum ptx_type type;
+    if (!accept_type(p, &type))
+        return ptx_expected(p, "the type of a scalar register");
+    do {
+        struct ptx_token word;
+        if (!ptx_expect(p, TOKEN_WORD, "a register's name", &word))
+            return false;
+        struct name name = {
+            .text = word.text, .length = word.length, .kind = NAME_REGISTER, .type = type, .count = 1};
+        if (accept_mark(p, "<")) {
+            name.kind = NAME_REGISTER_RANGE;
+            if (!ptx_parse_count(p, &name.count) || !ptx_expect_mark(p, ">"))
+                return false;
+            if (name.count > MAX_REGISTER_RANGE)
+                return ptx_expected(p, "fewer registers");
+        }
+        names_add(&p->names, name);
+    } while (accept_mark(p, ","));
+    return ptx_expect_mark(p, ";");
+}
+
+/* ---- Initialisers ---- */
+
+struct initialiser {
+    enum ptx_type type;
+    struct text bytes;
+    VEC(struct ptx_relocation) relocations;
+};
+
+/* symbol = function | variable | "generic" "(" variable ")", and then [ "+" number ] */
+static bool parse_symbol(struct parser *p, struct ptx_relocation *relocation)
+{
+    bool generic = accept_token(p, TOKEN_WORD, "generic");
+    if (generic && !ptx_expect_mark(p, "("))
+        return false;
+    uint32_t number;
+    const struct ptx_token *word = &p->lexer.token;
+    struct name *name = names_find(&p->names, word->text, word->length, &number);
+    if (name && name->kind == NAME_FUNCTION) {
+        relocation->function = name->function;
+        name->function->address_taken = true;
+    } else if (name && name->kind == NAME_VARIABLE &&
+               (name->variable->space == SPACE_GLOBAL || name->variable->space == SPACE_CONST)) {
+        relocation->variable = name->variable;
+    } else {
+        return ptx_expected(p, "the name of a function, or of a global or constant variable");
+    }
+    ptx_lex(&p->lexer);
+
+    struct ptx_operand addend = {0};
+    if ((generic && !ptx_expect_mark(p, ")")) ||
+        (accept_mark(p, "+") && !ptx_parse_number(p, &addend)))
+        return false;
+    relocation->addend = (int64_t)addend.value;
+    return true;
+}
+
+/* element = number | symbol | mask "(" symbol ")", where the mask picks one byte of the address */
+static bool parse_element(struct parser *p, struct initialiser *init)
+{
+    unsigned size = MAX(ptx_bits(init->type) / 8, 1);
+    struct ptx_relocation relocation = {.offset = init->bytes.length, .size = MIN(size, 8)};
+    char *bytes = memset(text_extend(&init->bytes, size), 0, size);
+    bool masked = false;
+    if (p->lexer.token.kind != TOKEN_WORD) {
+        struct ptx_operand number;
+        if (!ptx_parse_number(p, &number))
+            return false;
+        masked = number.value && accept_mark(p, "(");
+        if (!masked) {
+            uint64_t bits = ptx_literal_bits(&number, init->type);
+            memcpy(bytes, &bits, relocation.size);
+            return true;
+        }
+        relocation.first_byte = __builtin_ctzll(number.value) / 8;
+        relocation.size = 1;
+    }
+    if (!parse_symbol(p, &relocation))
+        return false;
+    VEC_PUSH(&init->relocations, relocation);
+    return !masked || ptx_expect_mark(p, ")");
+}
+
+/* elements = element | "{" [ elements { "," elements } ] "}". Compilers fill every inner list. */
+static bool parse_elements(struct parser *p, struct initialiser *init)
+{
+    size_t depth = 0;
+    do {
+        while (accept_mark(p, "{"))
+            depth++;
+        if (!token_is(p, TOKEN_MARK, "}") && !parse_element(p, init))
+            return false;
+        while (depth > 0 && accept_mark(p, "}"))
+            depth--;
+    } while (depth > 0 && accept_mark(p, ","));
+    return depth == 0 || ptx_expected(p, "'}'");
+}
+
+static bool parse_initialiser(struct parser *p, struct ptx_variable *variable)
+{
+    struct initialiser init = {.type = variable->type};
+    bool ok = parse_elements(p, &init);
+    if (variable->size == 0)
+        variable->size = init.bytes.length;
+    if (ok && init.bytes.length > variable->size)
+        ok = ptx_expected(p, "an initialiser no longer than its variable");
+
+    struct arena *arena = &p->program->arena;
+    variable->initial = arena_copy(arena, init.bytes.at, init.bytes.length);
+    variable->initial_size = init.bytes.length;
+    variable->relocations = arena_copy(arena, init.relocations.at,
+                                       init.relocations.count * sizeof *init.relocations.at);
+    variable->relocation_count = init.relocations.count;
+    text_free(&init.bytes);
+    free(init.relocations.at);
+    return ok;
+}
+
+/* ---- Variables ---- */
+
+static bool parse_alignment(struct parser *p, uint32_t *align)
+{
+    if (!ptx_parse_count(p, align))
+        return false;
+    return (*align > 0 && *align <= MAX_ALIGN && (*align & (*align - 1)) == 0) ||
+           ptx_expected(p, "an alignment that is a small power of two");
+}
+
+/* pointee = ".ptr" [ space ] [ ".align" count ], which is only advice */
+static bool skip_pointee(struct parser *p)
+{
+    enum space space;
+    uint32_t align;
+    if (ptx_at_space(p, &space))
+        ptx_lex(&p->lexer);
+    return !accept_directive(p, "align") || parse_alignment(p, &align);
+}
+
+/* specifiers = space { ".align" count | ".attribute" "(" ... ")" | ".v2" | ".v4" | type | pointee } */
+static bool parse_specifiers(struct parser *p, struct ptx_variable *variable)
+{
+    if (!ptx_at_space(p, &variable->space))
+        return ptx_expected(p, "a state space");
+    ptx_lex(&p->lexer);
+    unsigned parts = 1;
+    bool typed = false, ok = true;
+    while (ok && p->lexer.token.kind == TOKEN_DIRECTIVE) {
+        if (accept_directive(p, "align"))
+            ok = parse_alignment(p, &variable->align);
+        else if (accept_directive(p, "attribute"))
+            ok = accept_mark(p, "(") && accept_directive(p, "managed") ? ptx_expect_mark(p, ")")
+                                                                       : ptx_expected(p, ".managed");
+        else if (accept_directive(p, "ptr"))
+            ok = skip_pointee(p);
+        else if (accept_directive(p, "v2"))
+            parts = 2;
+        else if (accept_directive(p, "v4"))
+            parts = 4;
+        else
+            ok = typed = accept_type(p, &variable->type) || ptx_expected(p, "a type");
+    }
+    variable->size = parts * MAX(ptx_bits(variable->type) / 8, 1);
+    if (!variable->align)
+        variable->align = variable->size;
+    return ok && (typed || ptx_expected(p, "a type"));
+}
+
+/* dimensions = { "[" [ integer ] "]" } */
+static bool parse_dimensions(struct parser *p, uint64_t *size)
+{
+    while (accept_mark(p, "[")) {
+        struct ptx_operand length = {0};
+        if (!token_is(p, TOKEN_MARK, "]") && !ptx_parse_number(p, &length))
+            return false;
+        if (__builtin_mul_overflow(*size, length.value, size) || *size > MAX_VARIABLE_SIZE)
+            return ptx_expected(p, "a smaller array");
+        if (!ptx_expect_mark(p, "]"))
+            return false;
+    }
+    return true;
+}
+
+/* A frame too large for any stack is left at MAX_FRAME, to be refused when it is called. */
+static void place_on_stack(struct parser *p, struct ptx_variable *variable)
+{
+    struct ptx_function *function = p->function;
+    variable->offset = ROUND_UP(p->stack_used, variable->align);
+    p->stack_used = MIN(variable->offset + variable->size, MAX_FRAME);
+    if (variable->kernel_param)
+        return;
+    function->frame_size = MAX(function->frame_size, p->stack_used);
+    function->frame_align = MAX(function->frame_align, variable->align);
+}
+
+/* declarator = name dimensions [ "=" elements ] */
+static bool parse_declarator(struct parser *p, const struct ptx_variable *specifiers,
+                             struct ptx_variable **declared)
+{
+    struct ptx_variable *variable = arena_copy(&p->program->arena, specifiers, sizeof *specifiers);
+    struct ptx_token word;
+    if (!ptx_expect(p, TOKEN_WORD, "a variable's name", &word) ||
+        !parse_dimensions(p, &variable->size))
+        return false;
+    variable->name = ptx_keep(p, word);
+    variable->function = p->function;
+    names_add(&p->names, (struct name){.text = word.text,
+                                       .length = word.length,
+                                       .kind = NAME_VARIABLE,
+                                       .variable = variable});
+    *declared = variable;
+
+    if (!ptx_on_stack(variable) && !variable->kernel_param) {
+        variable->index = p->program->variables.count;
+        VEC_PUSH(&p->program->variables, variable);
+        return variable->space == SPACE_SHARED || !accept_mark(p, "=") ||
+               parse_initialiser(p, variable);
+    }
+    if (!p->function)
+        return ptx_expected(p, "a function around a .local or .param");
+    place_on_stack(p, variable);
+    return true;
+}
+
+/* variables = specifiers declarator { "," declarator } ";" */
+bool ptx_parse_variables(struct parser *p, bool external)
+{
+    struct ptx_variable specifiers = {.external = external}, *variable;
+    if (!parse_specifiers(p, &specifiers))
+        return false;
+    do {
+        if (!parse_declarator(p, &specifiers, &variable))
+            return false;
+        if (p->function)
+            VEC_PUSH(&p->function->variables, variable);
+    } while (accept_mark(p, ","));
+    return ptx_expect_mark(p, ";");
+}
+
+/* parameter = specifiers declarator */
+bool ptx_parse_parameter(struct parser *p, struct ptx_variable **parameter)
+{
+    struct ptx_variable specifiers = {.kernel_param = p->function->kernel};
+    if (!token_is(p, TOKEN_DIRECTIVE, "param"))
+        return ptx_expected(p, ".param");
+    return parse_specifiers(p, &specifiers) && parse_declarator(p, &specifiers, parameter);
+}
