@@ -36,6 +36,7 @@ struct sim;
 struct sim_config {
     unsigned capability; /* 90 for 9.0 */
     unsigned sm_count;
+    bool portable; /* do without the vector instructions that only some processors have */
 };
 
 struct sim *sim_create(struct sim_config config);

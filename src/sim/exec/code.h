@@ -92,6 +92,7 @@ struct instr {
     enum op op;
     enum ptx_type type; /* the first that its name mentions; PTX_B32 if none */
     uint8_t dst_count, src_count, address_count;
+    bool invariant; /* from the same sources, a thread gets the same results in every block */
     const struct operand *dst, *src; /* vectors are flattened */
     const struct address *address;
     const struct operand *guard; /* or NULL */

@@ -7,8 +7,6 @@
 #include "sim/exec/code.h"
 #include "sim/sim.h"
 
-#include <stdalign.h>
-
 enum { MAX_BLOCK_WARPS = 32, BARRIER_COUNT = 16 };
 
 /* One call of a function, made by some lanes of a warp together. */
@@ -39,6 +37,7 @@ struct path {
     enum path_state state;
     const struct instr *pc; /* the next to run */
     struct frame *frame;
+    unsigned barrier; /* at which it waits */
 };
 
 struct warp {
@@ -55,23 +54,28 @@ struct warp {
     lane_mask carry;   /* the condition code of add.cc and its kin */
     uint64_t clock;    /* cycles, as of the end of this turn: see warp_clock */
 
-    /* Each live lane is on one path, from the warp's first turn on. Before it there are none. */
-    struct path paths[WARP_SIZE];
+    /* Each live lane is on one path, from the warp's first turn on. Before it there are none. A
+     * path may be left with no lanes until the next is chosen to run. */
+    struct path paths[WARP_SIZE + 1];
     unsigned path_count;
 
     uint8_t *local; /* lane L's local memory is the LOCAL_SIZE bytes at LOCAL + L * LOCAL_SIZE */
     uint32_t local_size;
 
     /* The scheduler's own. */
-    uint32_t idleness;
-    uint64_t polled, diverged_for;
-    alignas(32) uint32_t blend[WARP_SIZE]; /* ACTIVE, as all ones or zero for each lane */
+    uint32_t limit;        /* the running path pauses at this rank, where another waits for it */
+    uint32_t idleness;     /* signs, since it last yielded, that it waits for another thread */
+    uint32_t diverged_for; /* instructions since the warp was last whole */
+    uint32_t clock_reads;
+    uint64_t polls[4]; /* digests of the latest values that it has looked for a change in */
 };
 
 struct barrier {
     lane_mask arrived[MAX_BLOCK_WARPS];
+    uint32_t warps;    /* a bit for each warp whose live lanes have all arrived */
     uint32_t expected; /* threads, or 0 for the whole block */
-    uint32_t votes;    /* of bar.red: how many threads brought a true predicate */
+    uint32_t voters, votes; /* of bar.red: how many threads came, and how many said true */
+    uint64_t clock; /* of the latest to arrive */
 };
 
 struct block {
@@ -83,7 +87,9 @@ struct block {
     uint32_t slot;
     uint8_t *shared; /* indexed by shared address, up to the grid's SHARED_END */
     struct warp *warps;
-    unsigned warp_count, live_warps;
+    unsigned warp_count, next_warp;
+    uint32_t live_warps, ready_warps; /* bit sets: who has not exited; who may be able to run */
+    uint32_t barriers_in_use;         /* a bit set too */
     struct barrier barriers[BARRIER_COUNT];
 };
 
@@ -118,6 +124,12 @@ struct grid {
 uint64_t operand_get(const struct frame *frame, const struct operand *operand, unsigned lane);
 /* VALUE is cut to the operand's type, and extended in the same way to fill a wider register. */
 void operand_set(struct frame *frame, const struct operand *operand, unsigned lane, uint64_t value);
+/* The same for 32 VALUES at once, of which only those of LANES are written. */
+void operand_read(const struct frame *frame, const struct operand *operand, uint64_t *values);
+void operand_write(struct frame *frame, const struct operand *operand, lane_mask lanes,
+                   const uint64_t *values);
+void operand_fill(struct frame *frame, const struct operand *operand, lane_mask lanes,
+                  uint64_t value);
 /* The lanes, active or not, in which a predicate is true. */
 lane_mask operand_lanes(const struct frame *frame, const struct operand *predicate);
 

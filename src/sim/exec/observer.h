@@ -111,6 +111,9 @@ struct observation {
     /* A hook sets STOP to end the launch. After an instruction or access hook, what it announced
      * does not happen. */
     bool stop;
+    /* An access hook sets EXCUSED to leave lanes out of that one access: they store nothing, load
+     * zero, and cannot fault. */
+    lane_mask excused;
     /* A hook that waits for a person adds the seconds here, to keep them off the time limit. */
     double paused;
     /* Kept up to date. In an instruction hook, EXECUTED is the number that came before it. */
@@ -132,6 +135,9 @@ struct sim *sim_create_mirror(struct sim_config config);
 /* Make the module's code look for a variable at ADDRESS, which the caller maps. Call it before
  * the first launch. False if there is no such global or constant variable. */
 bool sim_move_variable(struct sim_module *module, const char *symbol, uint64_t address);
+
+/* Take back all that device malloc has given out. */
+void sim_empty_heap(struct sim *sim);
 
 enum region_kind {
     REGION_ARRAY,    /* from sim_map */

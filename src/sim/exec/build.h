@@ -1,0 +1,69 @@
+/* Turning a function into code: decoding, then the passes that put it in order to run. */
+#ifndef GRIDSH_SIM_EXEC_BUILD_H
+#define GRIDSH_SIM_EXEC_BUILD_H
+
+#include "sim/exec/decode.h"
+
+struct build_options {
+    bool observed;
+    bool wide; /* choose the handlers for AVX2 and FMA */
+};
+
+struct code *code_build(const struct ptx_program *program, const struct ptx_function *function,
+                        struct build_options options);
+void code_free(struct code *code);
+
+struct operand_list {
+    struct operand at[MAX_OPERANDS];
+    size_t count;
+};
+
+struct builder {
+    const struct ptx_program *program;
+    struct build_options options;
+    struct code *code;
+    uint32_t sink; /* a row whose contents nobody reads */
+
+    /* Of the instruction being decoded. */
+    struct operand_list dst, src;
+    struct address addresses[4];
+    size_t address_count;
+};
+
+/* A new row for values of BITS bits. */
+uint32_t code_add_row(struct code *code, unsigned bits);
+/* Copy the rows of an instruction's first operands to where its handler looks for them. */
+void instr_cache_rows(struct instr *instr);
+
+/* For brx.idx, DATA is one of these. */
+struct branch_table {
+    size_t count;
+    const struct instr *targets[];
+};
+
+/* flow.c: rank the instructions, so that lanes which part at a branch meet again soon after. */
+void code_rank(struct code *code);
+/* For each instruction, whether a basic block starts there. The caller frees it. */
+bool *code_block_starts(const struct code *code);
+
+/* ---- The interpreter's own families, each in the file of its name ---- */
+
+extern const struct family arithmetic_families[], atomic_families[], barrier_families[],
+    call_families[], compare_families[], control_families[], memory_families[], move_families[],
+    sync_families[];
+
+/* special.c: a mov from a special register. */
+bool decode_special(struct decoder *d);
+/* control.c */
+instr_handler run_guarded;
+/* fault.c */
+instr_handler run_lacking;
+
+static inline bool run_as(struct decoder *d, enum op op, instr_handler *handler)
+{
+    d->instr->op = op;
+    d->instr->run = handler;
+    return true;
+}
+
+#endif

@@ -1,0 +1,230 @@
+/* Calls and returns. Arguments and results are copied between the frames' parts of the stack. */
+#include "sim/exec/call.h"
+
+#include "sim/exec/build.h"
+
+#include <inttypes.h>
+
+enum { MAX_DEPTH = 1024 };
+
+static void copy_on_stack(struct warp *warp, const struct stack_copy *copy)
+{
+    FOR_LANES(lane, warp->active) {
+        uint8_t *local = warp->local + (size_t)lane * warp->local_size;
+        if (copy->size == sizeof(uint32_t))
+            memcpy(local + copy->to, local + copy->from, sizeof(uint32_t));
+        else if (copy->size == sizeof(uint64_t))
+            memcpy(local + copy->to, local + copy->from, sizeof(uint64_t));
+        else
+            memcpy(local + copy->to, local + copy->from, copy->size);
+    }
+}
+
+/* Copy between the caller's variables at the call SITE and FRAME's OWN: inwards, or else out. */
+static struct call_event pass(struct warp *warp, const struct frame *frame, struct param_list site,
+                              struct ptx_variable *const *own, bool inwards)
+{
+    struct runner *runner = warp->block->runner;
+    runner->copies.count = 0;
+    for (size_t i = 0; i < site.count; i++) {
+        uint32_t outer = frame->caller->stack + site.at[i].variable->offset;
+        uint32_t inner = frame->stack + own[i]->offset;
+        struct stack_copy copy = {.to = inwards ? inner : outer,
+                                  .from = inwards ? outer : inner,
+                                  .size = MIN(site.at[i].variable->size, own[i]->size)};
+        if (copy.size > 0)
+            copy_on_stack(warp, &copy);
+        VEC_PUSH(&runner->copies, copy);
+    }
+    return (struct call_event){warp->active, frame, runner->copies.at, runner->copies.count};
+}
+
+static bool enter(struct warp *warp, const struct ptx_function *callee, const struct call_site *site)
+{
+    const struct grid *grid = warp->block->grid;
+    struct path *path = warp->path;
+    unsigned lane = FIRST_LANE(warp->active);
+    if (callee->params.count != site->arguments.count || callee->results.count < site->results.count)
+        return warp_fault(warp, lane, DIAG_OUT_OF_BOUNDS,
+                          "A function pointer must be called with the function's own type.",
+                          "calls a function with the wrong number of arguments or results");
+    if (!callee->defined) {
+        bool ok = call_builtin(warp, callee, site);
+        path->pc += ok;
+        return ok;
+    }
+    if (path->frame->depth == MAX_DEPTH)
+        return warp_fault(warp, lane, DIAG_OUT_OF_BOUNDS,
+                          "Check that every chain of recursive calls reaches a case that returns. "
+                          "A GPU gives each thread a stack of only 1 KiB by default.",
+                          "overflows its stack, with a recursion %d calls deep", MAX_DEPTH);
+
+    struct frame *frame =
+        frame_open(warp, grid->schedule->codes[callee->index], path->frame, warp->active);
+    if (!warp_reserve_stack(warp, frame->stack_end))
+        return false;
+    struct call_event event = pass(warp, frame, site->arguments, callee->params.at, true);
+    NOTIFY(grid, call, warp, &event);
+    path->frame = frame;
+    path->pc = frame->code->instrs;
+    return true;
+}
+
+static const struct instr *run_call(struct warp *warp, const struct instr *instr)
+{
+    const struct call_site *site = instr->data;
+    enter(warp, site->callee, site);
+    return NULL;
+}
+
+static const struct ptx_function *function_at(const struct ptx_program *program, uint64_t address)
+{
+    for (size_t i = 0; i < program->functions.count; i++) {
+        const struct ptx_function *function = program->functions.at[i];
+        if (function->address_taken && !function->kernel && function_address(function) == address)
+            return function;
+    }
+    return NULL;
+}
+
+/* The lanes that share a pointer make their call together. */
+static const struct instr *run_call_through_pointer(struct warp *warp, const struct instr *instr)
+{
+    struct path *path = warp->path;
+    uint64_t pointers[WARP_SIZE];
+    operand_read(path->frame, instr->src, pointers);
+    for (lane_mask rest = warp->active; rest; rest &= ~warp->active) {
+        uint64_t pointer = pointers[FIRST_LANE(rest)];
+        lane_mask lanes = 0;
+        FOR_LANES(lane, rest)
+            lanes |= pointers[lane] == pointer ? LANE_BIT(lane) : 0;
+        warp_select(warp, warp_split(warp, path, lanes));
+
+        const struct ptx_function *callee = function_at(warp->block->grid->program, pointer);
+        if (!callee)
+            warp_fault(warp, FIRST_LANE(lanes), DIAG_OUT_OF_BOUNDS,
+                       "A function pointer must be set in device code, and an object with virtual "
+                       "functions must be made there.",
+                       "calls through a pointer that holds 0x%" PRIx64 ", where there is no function",
+                       pointer);
+        if (!callee || !enter(warp, callee, instr->data))
+            break;
+    }
+    return NULL;
+}
+
+/* Take the list at *NEXT, if one stands there. False if it holds anything but .param variables. */
+static bool take_params(const struct decoder *d, size_t *next, struct param_list *list)
+{
+    if (*next == d->operand_count || d->operands[*next].kind != PTX_LIST)
+        return true;
+    *list = (struct param_list){d->operands[*next].parts, d->operands[*next].part_count};
+    ++*next;
+    for (size_t i = 0; i < list->count; i++)
+        if (list->at[i].kind != PTX_VARIABLE || !ptx_on_stack(list->at[i].variable))
+            return false;
+    return true;
+}
+
+/* call [ "(" results ")" "," ] callee [ "," "(" arguments ")" ] [ "," prototype ] */
+static bool decode_call(struct decoder *d)
+{
+    struct call_site *site = decoder_alloc(d, sizeof *site);
+    size_t next = 0;
+    take(d, "uni");
+    d->instr->data = site;
+    if (!take_params(d, &next, &site->results) || next == d->operand_count)
+        return false;
+    const struct ptx_operand *callee = &d->operands[next++];
+    if (!take_params(d, &next, &site->arguments))
+        return false;
+    if (callee->kind == PTX_REGISTER)
+        return bind_src(d, callee, PTX_U64) && run_as(d, OP_CALL, run_call_through_pointer);
+    site->callee = callee->function;
+    return callee->kind == PTX_FUNCTION && !site->callee->kernel && run_as(d, OP_CALL, run_call);
+}
+
+static const struct instr *run_return(struct warp *warp, const struct instr *instr)
+{
+    (void)instr;
+    struct path *path = warp->path;
+    struct frame *frame = path->frame;
+    if (!frame->caller) {
+        warp_exit(warp);
+        return NULL;
+    }
+    const struct call_site *site = frame->call->data;
+    struct call_event event =
+        pass(warp, frame, site->results, frame->code->function->results.at, false);
+    NOTIFY(warp->block->grid, leave, warp, &event);
+    path->frame = frame->caller;
+    path->pc = frame->call + 1;
+    frame_close(warp, frame, path->lanes);
+    return NULL;
+}
+
+static bool decode_ret(struct decoder *d)
+{
+    take(d, "uni");
+    return run_as(d, OP_RETURN, run_return);
+}
+
+/* ---- alloca. The lanes of a frame share its top, so each gets as much as the greediest. ---- */
+
+static bool allocate(struct warp *warp, const struct instr *instr)
+{
+    struct frame *frame = warp->path->frame;
+    uint64_t start = ROUND_UP((uint64_t)frame->stack_end, instr->mode), size = 0;
+    FOR_LANES(lane, warp->active)
+        size = MAX(size, MIN(lane_get(warp, instr->src, lane), UINT32_MAX));
+    if (!warp_reserve_stack(warp, start + size))
+        return false;
+    frame->stack_end = start + size;
+    operand_fill(frame, instr->dst, warp->active, start);
+    return true;
+}
+
+static bool decode_alloca(struct decoder *d)
+{
+    enum { USUAL_ALIGN = 16 };
+    enum ptx_type type;
+    d->instr->op = OP_ALLOCA;
+    d->instr->mode = MAX(d->operand_count == 3 ? (uint32_t)d->operands[2].value : 0, USUAL_ALIGN);
+    return take_type(d, &type) && d->operand_count >= 2 && bind_dst(d, &d->operands[0], type) &&
+           bind_src(d, &d->operands[1], type) && run_per_warp(d, allocate);
+}
+
+static const struct instr *run_stacksave(struct warp *warp, const struct instr *instr)
+{
+    operand_fill(warp->path->frame, instr->dst, warp->active, warp->path->frame->stack_end);
+    return instr + 1;
+}
+
+static const struct instr *run_stackrestore(struct warp *warp, const struct instr *instr)
+{
+    struct frame *frame = warp->path->frame;
+    uint64_t end = frame->stack + frame->code->function->frame_size;
+    FOR_LANES(lane, warp->active)
+        end = MAX(end, lane_get(warp, instr->src, lane));
+    if (warp->active == frame->lanes)
+        frame->stack_end = MIN(frame->stack_end, end);
+    return instr + 1;
+}
+
+static bool decode_stack_mark(struct decoder *d)
+{
+    enum ptx_type type;
+    if (!take_type(d, &type) || d->operand_count != 1)
+        return false;
+    if (streq(d->opcode, "stacksave"))
+        return bind_dst(d, d->operands, type) && run_as(d, OP_SPECIAL, run_stacksave);
+    return bind_src(d, d->operands, type) && run_as(d, OP_OTHER, run_stackrestore);
+}
+
+const struct family call_families[] = {
+    {"call", decode_call},
+    {"ret", decode_ret},
+    {"alloca", decode_alloca},
+    {"stacksave stackrestore", decode_stack_mark},
+    {0},
+};

@@ -1,0 +1,180 @@
+/* Predicates: comparisons, logic between them, and selp. */
+#include "sim/exec/vector.h"
+
+/* Every comparison is one of a few tests, perhaps with its operands swapped or its answer
+ * inverted. MODE holds these flags, and for setp's longer forms how to combine the answer. */
+enum test { EQUAL, LESS, LESS_OR_EQUAL, LESS_OR_GREATER, UNORDERED, TEST_COUNT };
+enum { SWAP = 1, INVERT = 2, LONG_FORM = 4, LOGIC_SHIFT = 3 };
+enum logic { AND, OR, XOR };
+
+static lane_mask combine(enum logic logic, lane_mask a, lane_mask b)
+{
+    return logic == AND ? a & b : logic == OR ? a | b : a ^ b;
+}
+
+/* setp.lt.and p|q, a, b, c gives p = (a < b) and c, and q = !(a < b) and c. */
+static void finish_long_form(struct warp *warp, const struct instr *instr, lane_mask answer)
+{
+    lane_mask other = instr->src_count > 2 ? operand_lanes(warp->path->frame, &instr->src[2])
+                                           : ALL_LANES;
+    for (size_t i = 0; i < instr->dst_count; i++, answer = ~answer)
+        set_predicate(warp, instr->dst[i].row, combine(instr->mode >> LOGIC_SHIFT, answer, other));
+}
+
+#define COMPARISON(name, T, IN, condition)                                        \
+    VECTOR_HANDLER(name)                                                          \
+    {                                                                             \
+        bool swap = instr->mode & SWAP;                                           \
+        const ROW_OF(T) *as = row_at(warp, swap ? instr->b : instr->a);           \
+        const ROW_OF(T) *bs = row_at(warp, swap ? instr->a : instr->b);           \
+        lane_mask answer = 0;                                                     \
+        EACH_LANE(i) {                                                            \
+            T a = IN((T)as[i]), b = IN((T)bs[i]);                                 \
+            answer |= lane_bits[i] & -(lane_mask)(condition);                     \
+        }                                                                         \
+        answer = instr->mode & INVERT ? ~answer : answer;                         \
+        if (instr->mode & LONG_FORM)                                              \
+            finish_long_form(warp, instr, answer);                                \
+        else                                                                      \
+            set_predicate(warp, instr->d, answer);                                \
+        return instr + 1;                                                         \
+    }
+
+#define INTEGER_TESTS(T)                \
+    COMPARISON(equal_##T, T, , a == b) \
+    COMPARISON(less_##T, T, , a < b)   \
+    static const struct vector_handler *const tests_##T[TEST_COUNT] = {&equal_##T, &less_##T};
+
+#define FLOAT_TESTS(id, T, IN)                                         \
+    COMPARISON(equal_##id, T, IN, a == b)                              \
+    COMPARISON(less_##id, T, IN, a < b)                                \
+    COMPARISON(at_most_##id, T, IN, a <= b)                            \
+    COMPARISON(differs_##id, T, IN, (a < b) | (a > b))                 \
+    COMPARISON(unordered_##id, T, IN, isunordered(a, b))               \
+    static const struct vector_handler *const tests_##id[TEST_COUNT] = { \
+        &equal_##id, &less_##id, &at_most_##id, &differs_##id, &unordered_##id};
+
+INTEGER_TESTS(u16)
+INTEGER_TESTS(s16)
+INTEGER_TESTS(u32)
+INTEGER_TESTS(s32)
+INTEGER_TESTS(u64)
+INTEGER_TESTS(s64)
+FLOAT_TESTS(f32, f32, )
+FLOAT_TESTS(ftz, f32, flushed)
+FLOAT_TESTS(f64, f64, )
+
+static const struct vector_handler *const *const tests_by_type[PTX_TYPE_COUNT] = {
+    [PTX_B16] = tests_u16, [PTX_U16] = tests_u16, [PTX_S16] = tests_s16, [PTX_B32] = tests_u32,
+    [PTX_U32] = tests_u32, [PTX_S32] = tests_s32, [PTX_B64] = tests_u64, [PTX_U64] = tests_u64,
+    [PTX_S64] = tests_s64, [PTX_F32] = tests_f32, [PTX_F64] = tests_f64,
+};
+
+struct comparison {
+    const char *names;
+    enum test test;
+    unsigned flags;
+};
+
+static const struct comparison integer_comparisons[] = {
+    {"eq", EQUAL, 0},      {"ne", EQUAL, INVERT},   {"lt lo", LESS, 0},
+    {"gt hi", LESS, SWAP}, {"ge hs", LESS, INVERT}, {"le ls", LESS, SWAP | INVERT},
+    {0},
+};
+
+static const struct comparison float_comparisons[] = {
+    {"eq", EQUAL, 0},           {"neu", EQUAL, INVERT},
+    {"ne", LESS_OR_GREATER, 0}, {"equ", LESS_OR_GREATER, INVERT},
+    {"lt", LESS, 0},            {"geu", LESS, INVERT},
+    {"gt", LESS, SWAP},         {"leu", LESS, SWAP | INVERT},
+    {"le", LESS_OR_EQUAL, 0},   {"gtu", LESS_OR_EQUAL, INVERT},
+    {"ge", LESS_OR_EQUAL, SWAP}, {"ltu", LESS_OR_EQUAL, SWAP | INVERT},
+    {"nan", UNORDERED, 0},      {"num", UNORDERED, INVERT},
+    {0},
+};
+
+static bool decode_setp(struct decoder *d)
+{
+    enum ptx_type type;
+    if (!take_type(d, &type) || !tests_by_type[type])
+        return false;
+    const struct comparison *comparison =
+        ptx_types[type].class == CLASS_FLOAT ? float_comparisons : integer_comparisons;
+    while (comparison->names && take_one_of(d, comparison->names) < 0)
+        comparison++;
+    int logic = take_one_of(d, "and or xor");
+    size_t sources = logic < 0 ? 2 : 3;
+    if (!comparison->names || d->operand_count != sources + 1 ||
+        !bind_dst(d, &d->operands[0], PTX_PRED) || !bind_src(d, &d->operands[1], type) ||
+        !bind_src(d, &d->operands[2], type) ||
+        (logic >= 0 && !bind_src(d, &d->operands[3], PTX_PRED)))
+        return false;
+
+    size_t results = d->builder->dst.count;
+    d->instr->mode = comparison->flags;
+    if (logic >= 0 || results > 1)
+        d->instr->mode |= LONG_FORM | (unsigned)MAX(logic, 0) << LOGIC_SHIFT;
+    bool ftz = type == PTX_F32 && take(d, "ftz");
+    return results <= 2 && rows_fit(d->builder, results, sources) &&
+           run_vector(d, OP_COMPARE, (ftz ? tests_ftz : tests_by_type[type])[comparison->test]);
+}
+
+/* ---- Logic. A mov is an `or` of its one source with itself, and a `not` inverts that. ---- */
+
+static const struct instr *run_logic(struct warp *warp, const struct instr *instr)
+{
+    const struct frame *frame = warp->path->frame;
+    lane_mask answer = combine(instr->mode >> LOGIC_SHIFT, operand_lanes(frame, &instr->src[0]),
+                               operand_lanes(frame, &instr->src[instr->src_count - 1]));
+    set_predicate(warp, instr->d, instr->mode & INVERT ? ~answer : answer);
+    return instr + 1;
+}
+
+static bool decode_logic(struct decoder *d)
+{
+    bool move = streq(d->opcode, "mov"), invert = streq(d->opcode, "not");
+    enum logic logic = streq(d->opcode, "and") ? AND : streq(d->opcode, "xor") ? XOR : OR;
+    d->instr->mode = logic << LOGIC_SHIFT | (invert ? INVERT : 0);
+    return take(d, "pred") && bind_all(d, PTX_PRED, move || invert ? 1 : 2) &&
+           run_as(d, move ? OP_MOVE : OP_LOGIC, run_logic);
+}
+
+/* ---- selp ---- */
+
+INLINE const struct instr *select_lanes(struct warp *warp, const struct instr *instr, size_t width)
+{
+    lane_mask lanes = *(const u32 *)row_at(warp, instr->c) ^ instr->mode;
+    void *out = begin_result(warp, instr->d);
+    choose(out, lanes, row_at(warp, instr->a), row_at(warp, instr->b), width);
+    end_result(warp, instr->d, out, width);
+    return instr + 1;
+}
+
+VECTOR_HANDLER(select_32)
+{
+    return select_lanes(warp, instr, sizeof(u32));
+}
+
+VECTOR_HANDLER(select_64)
+{
+    return select_lanes(warp, instr, sizeof(u64));
+}
+
+static bool decode_selp(struct decoder *d)
+{
+    enum ptx_type type;
+    if (!take_type(d, &type) || type == PTX_PRED || d->operand_count != 4 ||
+        !bind_dst(d, &d->operands[0], type) || !bind_src(d, &d->operands[1], type) ||
+        !bind_src(d, &d->operands[2], type) || !bind_src(d, &d->operands[3], PTX_PRED))
+        return false;
+    d->instr->mode = d->operands[3].negated ? ALL_LANES : 0;
+    return rows_fit(d->builder, 1, 3) &&
+           run_vector(d, OP_SELECT, ptx_bits(type) == 64 ? &select_64 : &select_32);
+}
+
+const struct family compare_families[] = {
+    {"setp", decode_setp},
+    {"selp", decode_selp},
+    {"and or xor not mov", decode_logic},
+    {0},
+};

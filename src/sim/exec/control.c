@@ -1,0 +1,169 @@
+/* Guards, branches, and the instructions that end a thread or only pass the time. */
+#include "sim/exec/vector.h"
+
+/* The lanes that fail the guard step over the instruction on a path of their own. */
+const struct instr *run_guarded(struct warp *warp, const struct instr *instr)
+{
+    struct path *path = warp->path;
+    lane_mask failing = warp->active & ~operand_lanes(path->frame, instr->guard);
+    if (failing == warp->active)
+        return instr + 1;
+    if (failing) {
+        warp_split(warp, path, failing)->pc = instr + 1;
+        warp->active = path->lanes;
+        warp->limit = 0;
+    }
+    return instr->unguarded(warp, instr);
+}
+
+/* ---- Branches ---- */
+
+static const struct instr *run_jump(struct warp *warp, const struct instr *instr)
+{
+    (void)warp;
+    return instr->target;
+}
+
+static const struct instr *run_branch(struct warp *warp, const struct instr *instr)
+{
+    lane_mask taken = (*(const u32 *)row_at(warp, instr->guard->row) ^ instr->mode) & warp->active;
+    if (taken == warp->active)
+        return instr->target;
+    if (taken) {
+        warp_split(warp, warp->path, taken)->pc = instr->target;
+        warp->limit = 0;
+    }
+    return instr + 1;
+}
+
+static const struct instr *label_of(const struct decoder *d, const struct ptx_operand *operand)
+{
+    return operand->kind == PTX_LABEL ? &d->builder->code->instrs[operand->index] : NULL;
+}
+
+static bool decode_bra(struct decoder *d)
+{
+    const struct ptx_operand *guard = d->instr->statement->guard;
+    take(d, "uni");
+    if (d->operand_count != 1 || !(d->instr->target = label_of(d, d->operands)))
+        return false;
+    d->instr->mode = guard && guard->negated ? ALL_LANES : 0;
+    return run_as(d, OP_BRANCH, guard ? run_branch : run_jump);
+}
+
+static const struct instr *run_table_branch(struct warp *warp, const struct instr *instr)
+{
+    const struct branch_table *table = instr->data;
+    FOR_LANES(lane, warp->active) {
+        uint64_t index = lane_get(warp, instr->src, lane);
+        if (index >= table->count) {
+            warp_fault(warp, lane, DIAG_OUT_OF_BOUNDS, NULL, "jumps past the end of a jump table");
+            return NULL;
+        }
+        warp_split(warp, warp->path, LANE_BIT(lane))->pc = table->targets[index];
+    }
+    return NULL;
+}
+
+static bool decode_brx(struct decoder *d)
+{
+    const struct ptx_function *function = d->builder->code->function;
+    const struct ptx_branch_table *given = NULL;
+    take(d, "uni");
+    if (!take(d, "idx") || d->operand_count != 2 || d->operands[1].kind != PTX_NAME)
+        return false;
+    for (size_t i = 0; i < function->branch_tables.count; i++)
+        if (streq(function->branch_tables.at[i].name, d->operands[1].name))
+            given = &function->branch_tables.at[i];
+    if (!given)
+        return false;
+
+    struct branch_table *table =
+        decoder_alloc(d, sizeof *table + given->count * sizeof *table->targets);
+    for (; table->count < given->count; table->count++)
+        if (!(table->targets[table->count] = label_of(d, &given->labels[table->count])))
+            return false;
+    d->instr->data = table;
+    return bind_src(d, d->operands, PTX_U32) && run_as(d, OP_BRANCH, run_table_branch);
+}
+
+/* ---- Ends ---- */
+
+static const struct instr *run_exit(struct warp *warp, const struct instr *instr)
+{
+    (void)instr;
+    warp_exit(warp);
+    return NULL;
+}
+
+static bool decode_exit(struct decoder *d)
+{
+    return run_as(d, OP_EXIT, run_exit);
+}
+
+static bool trap(struct warp *warp, const struct instr *instr)
+{
+    (void)instr;
+    return warp_fault(warp, FIRST_LANE(warp->active), DIAG_ASSERT,
+                      "A trap comes from __trap(), from a failed check in one of CUDA's headers, or "
+                      "from code that the compiler knows must go wrong, such as a store through a "
+                      "null pointer.",
+                      "reaches a trap, which ends the launch");
+}
+
+static bool decode_trap(struct decoder *d)
+{
+    d->instr->op = OP_OTHER;
+    return run_per_warp(d, trap);
+}
+
+/* ---- Time, and advice to the caches ---- */
+
+static const struct instr *run_nanosleep(struct warp *warp, const struct instr *instr)
+{
+    warp_sleep(warp, lane_get(warp, instr->src, FIRST_LANE(warp->active)));
+    warp_idle(warp);
+    return instr + 1;
+}
+
+static bool decode_nanosleep(struct decoder *d)
+{
+    return take(d, "u32") && d->operand_count == 1 && bind_src(d, d->operands, PTX_U32) &&
+           run_as(d, OP_OTHER, run_nanosleep);
+}
+
+static const struct instr *run_nothing(struct warp *warp, const struct instr *instr)
+{
+    (void)warp;
+    return instr + 1;
+}
+
+static bool decode_advice(struct decoder *d)
+{
+    d->modifier_count = 0;
+    return run_as(d, OP_OTHER, run_nothing);
+}
+
+/* A cache policy is only ever handed back to us, so any value will do. */
+static void make_policy(struct lane *lane)
+{
+    lane->out[0] = 0;
+}
+
+static bool decode_createpolicy(struct decoder *d)
+{
+    d->modifier_count = 0;
+    return d->operand_count > 0 && bind_dst(d, d->operands, PTX_B64) &&
+           run_each_lane(d, make_policy);
+}
+
+const struct family control_families[] = {
+    {"bra", decode_bra},
+    {"brx", decode_brx},
+    {"exit", decode_exit},
+    {"trap brkpt", decode_trap},
+    {"nanosleep", decode_nanosleep},
+    {"prefetch prefetchu applypriority discard pmevent griddepcontrol", decode_advice},
+    {"createpolicy", decode_createpolicy},
+    {0},
+};

@@ -1,0 +1,266 @@
+/* What a family's decode function calls: taking modifiers, binding operands, naming a handler. */
+#include "sim/exec/build.h"
+#include "sim/exec/schedule.h"
+
+/* ---- Modifiers ---- */
+
+bool take(struct decoder *d, const char *modifier)
+{
+    for (size_t i = 0; i < d->modifier_count; i++) {
+        if (d->modifiers[i] && streq(d->modifiers[i], modifier)) {
+            d->modifiers[i] = NULL;
+            return true;
+        }
+    }
+    return false;
+}
+
+static int position_in(const char *list, const char *word)
+{
+    size_t length = strlen(word);
+    for (int position = 0; *list; position++) {
+        size_t span = strcspn(list, " ");
+        if (span == length && memcmp(list, word, length) == 0)
+            return position;
+        list += span + (list[span] == ' ');
+    }
+    return -1;
+}
+
+int take_one_of(struct decoder *d, const char *list)
+{
+    for (size_t i = 0; i < d->modifier_count; i++) {
+        int position = d->modifiers[i] ? position_in(list, d->modifiers[i]) : -1;
+        if (position >= 0) {
+            d->modifiers[i] = NULL;
+            return position;
+        }
+    }
+    return -1;
+}
+
+bool take_type(struct decoder *d, enum ptx_type *type)
+{
+    for (size_t i = 0; i < d->modifier_count; i++)
+        if (d->modifiers[i] && ptx_type_named(d->modifiers[i], type))
+            return take(d, d->modifiers[i]);
+    return false;
+}
+
+enum space take_space(struct decoder *d)
+{
+    enum space space = SPACE_GENERIC;
+    for (size_t i = 0; i < d->modifier_count && space == SPACE_GENERIC; i++)
+        if (d->modifiers[i] && ptx_space_named(d->modifiers[i], &space))
+            d->modifiers[i] = NULL;
+    return space;
+}
+
+void take_order(struct decoder *d, enum order *order)
+{
+    int position = take_one_of(d, "weak volatile relaxed acquire release acq_rel sc");
+    if (position >= 0)
+        *order = position;
+}
+
+void take_scope(struct decoder *d, enum scope *scope)
+{
+    int position = take_one_of(d, "cta cluster gpu sys");
+    if (position >= 0)
+        *scope = position;
+}
+
+/* ---- Operands ---- */
+
+static bool append(struct operand_list *list, struct operand operand)
+{
+    if (list->count == MAX_OPERANDS)
+        return false;
+    list->at[list->count++] = operand;
+    return true;
+}
+
+static bool register_operand(const struct builder *b, const struct ptx_operand *given,
+                             enum ptx_type type, struct operand *operand)
+{
+    *operand = b->code->registers[given->index];
+    operand->type = type;
+    operand->negated = given->negated && type == PTX_PRED;
+    return given->value == 0 && operand->bits >= ptx_bits(type) &&
+           (operand->bits == 1) == (type == PTX_PRED);
+}
+
+/* Equal constants share a row, if they come near enough together for that to be seen. */
+static struct operand constant_operand(struct code *code, const struct ptx_variable *variable,
+                                       uint64_t value, enum ptx_type type)
+{
+    enum { LOOK_BACK = 256 };
+    struct operand operand = {
+        .reg = NO_REGISTER, .type = type, .bits = ptx_bits(type), .variable = variable};
+    bool on_stack = variable && ptx_on_stack(variable);
+    struct constant *known = on_stack ? code->stack_addresses.at : code->constants.at;
+    size_t count = on_stack ? code->stack_addresses.count : code->constants.count;
+    for (size_t back = 1; back <= MIN(count, LOOK_BACK); back++) {
+        const struct constant *constant = &known[count - back];
+        if (constant->value == value && constant->operand.variable == variable &&
+            constant->operand.bits == operand.bits) {
+            operand.row = constant->operand.row;
+            return operand;
+        }
+    }
+    operand.row = code_add_row(code, operand.bits);
+    if (on_stack)
+        VEC_PUSH(&code->stack_addresses, (struct constant){operand, value});
+    else
+        VEC_PUSH(&code->constants, (struct constant){operand, value});
+    return operand;
+}
+
+static bool source_operand(const struct builder *b, const struct ptx_operand *given,
+                           enum ptx_type type, struct operand *operand)
+{
+    switch (given->kind) {
+    case PTX_REGISTER:
+        return register_operand(b, given, type, operand);
+    case PTX_INTEGER:
+    case PTX_FLOAT:
+    case PTX_DOUBLE:
+        *operand = constant_operand(b->code, NULL, ptx_literal_bits(given, type), type);
+        return true;
+    case PTX_VARIABLE:
+        *operand = constant_operand(b->code, given->variable, given->value, type);
+        return true;
+    case PTX_FUNCTION:
+        *operand = constant_operand(b->code, NULL, function_address(given->function), type);
+        return true;
+    default:
+        return false;
+    }
+}
+
+typedef bool binder(struct decoder *d, const struct ptx_operand *operand, enum ptx_type type);
+
+static bool bind_parts(struct decoder *d, const struct ptx_operand *list, enum ptx_type type,
+                       binder *bind)
+{
+    for (size_t i = 0; i < list->part_count; i++)
+        if (!bind(d, &list->parts[i], type == PTX_B128 ? PTX_B64 : type))
+            return false;
+    return list->part_count > 0;
+}
+
+bool bind_dst(struct decoder *d, const struct ptx_operand *operand, enum ptx_type type)
+{
+    if (operand->kind == PTX_LIST)
+        return bind_parts(d, operand, type, bind_dst);
+    struct builder *b = d->builder;
+    struct operand bound = {
+        .row = b->sink, .reg = NO_REGISTER, .type = type, .bits = ptx_bits(type)};
+    bool ok = operand->kind == PTX_REGISTER ? register_operand(b, operand, type, &bound)
+                                            : operand->kind == PTX_SINK;
+    return ok && type != PTX_B128 && append(&b->dst, bound);
+}
+
+bool bind_src(struct decoder *d, const struct ptx_operand *operand, enum ptx_type type)
+{
+    if (operand->kind == PTX_LIST)
+        return bind_parts(d, operand, type, bind_src);
+    struct operand bound;
+    return type != PTX_B128 && source_operand(d->builder, operand, type, &bound) &&
+           append(&d->builder->src, bound);
+}
+
+bool bind_constant(struct decoder *d, uint64_t value, enum ptx_type type)
+{
+    return type != PTX_B128 &&
+           append(&d->builder->src, constant_operand(d->builder->code, NULL, value, type));
+}
+
+bool bind_address(struct decoder *d, const struct ptx_operand *operand, enum space space)
+{
+    struct builder *b = d->builder;
+    if (operand->kind != PTX_ADDRESS || operand->part_count != 1 ||
+        b->address_count == COUNT(b->addresses))
+        return false;
+    const struct ptx_operand *base = operand->parts;
+    struct address address = {.offset = (int64_t)operand->value, .space = space};
+    bool narrow = base->kind == PTX_REGISTER && b->code->registers[base->index].bits < 64;
+    if (base->kind == PTX_VARIABLE) {
+        /* A variable's name stands for its address in its own space, whatever the instruction's. */
+        address.space = ptx_on_stack(base->variable) ? SPACE_LOCAL : base->variable->space;
+        narrow = address.space == SPACE_LOCAL || address.space == SPACE_SHARED;
+    } else if (space == SPACE_PARAM && !b->code->function->kernel) {
+        address.space = SPACE_LOCAL;
+    }
+    if (!source_operand(b, base, narrow ? PTX_U32 : PTX_U64, &address.base))
+        return false;
+    b->addresses[b->address_count++] = address;
+    return true;
+}
+
+bool bind_all(struct decoder *d, enum ptx_type type, size_t sources)
+{
+    if (d->operand_count != sources + 1 || !bind_dst(d, &d->operands[0], type))
+        return false;
+    for (size_t i = 1; i <= sources; i++)
+        if (!bind_src(d, &d->operands[i], type))
+            return false;
+    return d->builder->dst.count == 1 && d->builder->src.count == sources;
+}
+
+void *decoder_alloc(struct decoder *d, size_t size)
+{
+    return arena_alloc(&d->builder->code->arena, size);
+}
+
+/* ---- Handlers ---- */
+
+static const struct instr *call_each_lane(struct warp *warp, const struct instr *instr)
+{
+    struct frame *frame = warp->path->frame;
+    uint64_t in[MAX_LANE_OPERANDS][WARP_SIZE], out[MAX_LANE_OPERANDS][WARP_SIZE];
+    size_t sources = instr->src_count, results = instr->dst_count;
+    for (size_t i = 0; i < sources; i++)
+        operand_read(frame, &instr->src[i], in[i]);
+    memset(out, 0, results * sizeof *out);
+
+    struct lane lane = {.instr = instr};
+    FOR_LANES(number, warp->active) {
+        for (size_t i = 0; i < sources; i++)
+            lane.in[i] = in[i][number];
+        lane.carry = warp->carry & LANE_BIT(number);
+        instr->each_lane(&lane);
+        warp->carry = (warp->carry & ~LANE_BIT(number)) | (lane_mask)lane.carry << number;
+        for (size_t i = 0; i < results; i++)
+            out[i][number] = lane.out[i];
+    }
+    for (size_t i = 0; i < results; i++)
+        operand_write(frame, &instr->dst[i], warp->active, out[i]);
+    return instr + 1;
+}
+
+bool run_each_lane(struct decoder *d, void (*handler)(struct lane *lane))
+{
+    d->instr->run = call_each_lane;
+    d->instr->each_lane = handler;
+    return d->builder->dst.count <= MAX_LANE_OPERANDS && d->builder->src.count <= MAX_LANE_OPERANDS;
+}
+
+static const struct instr *call_per_warp(struct warp *warp, const struct instr *instr)
+{
+    return instr->whole_warp(warp, instr) ? instr + 1 : NULL;
+}
+
+bool run_per_warp(struct decoder *d, warp_handler *handler)
+{
+    d->instr->run = call_per_warp;
+    d->instr->whole_warp = handler;
+    return true;
+}
+
+bool run_converged(struct decoder *d, warp_handler *handler)
+{
+    d->instr->run = run_when_converged;
+    d->instr->whole_warp = handler;
+    return true;
+}

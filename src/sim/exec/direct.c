@@ -1,0 +1,192 @@
+/* The quick way to memory, for runs that nobody observes.
+ *
+ * The addresses of all lanes are checked at once against the one span that the first lane's is in.
+ * If any lies outside it or is misaligned, the instruction is left to its general handler. */
+#include "sim/exec/memory.h"
+
+enum { GROUP = 8 }; /* lanes in one vector register */
+
+/* Offsets are 32 bits, so of a huge array only the part around ADDRESS is used. */
+INLINE void narrow_span(struct span *span, uint64_t address)
+{
+    const uint64_t reach = UINT64_C(1) << 30;
+    if (span->size <= 2 * reach)
+        return;
+    uint64_t skipped = (MAX(address - span->address, reach) - reach) / MAX_ACCESS * MAX_ACCESS;
+    span->address += skipped;
+    span->bytes += skipped;
+    span->size = MIN(span->size - skipped, 2 * reach);
+}
+
+/* Returns the bytes at which each lane's OFFSETS point to SIZE good ones, or NULL. A lane that is
+ * not active gets the same address as the first that is, so it may load too. */
+INLINE uint8_t *locate(struct warp *warp, const struct instr *instr, uint32_t size, bool writing,
+                       u32 *offsets)
+{
+    const struct address *given = instr->address;
+    const void *row = row_at(warp, given->base.row);
+    bool wide = given->base.bits == 64;
+    unsigned first = FIRST_LANE(warp->active);
+    uint64_t base = wide ? ((const u64 *)row)[first] : ((const u32 *)row)[first];
+    uint64_t address = wide ? base + given->offset : (uint64_t)(int32_t)(base + given->offset);
+    struct span span = find_span(warp, given->space, address, writing);
+    if (!span_holds(&span, address, size) || (span.address & (size - 1)))
+        return NULL;
+    narrow_span(&span, address);
+
+    uint64_t shift = given->offset - span.address, far = 0;
+    lane_mask active = warp->active;
+    if (!wide) {
+        EACH_LANE(i)
+            offsets[i] = ((const u32 *)row)[i] + (uint32_t)shift;
+    } else if (active == ALL_LANES) {
+        EACH_LANE(i) {
+            uint64_t offset = ((const u64 *)row)[i] + shift;
+            offsets[i] = offset;
+            far |= offset;
+        }
+    } else {
+        EACH_LANE(i) {
+            uint64_t offset = ((const u64 *)row)[i] + shift;
+            offsets[i] = offset;
+            far |= active & wide_lane_bits[i] ? offset : 0;
+        }
+    }
+    if (active != ALL_LANES) {
+        uint32_t usual = address - span.address;
+        EACH_LANE(i)
+            offsets[i] = active & lane_bits[i] ? offsets[i] : usual;
+    }
+
+    /* An offset that is too large has its top bit set, or sets that of LAST - offset. */
+    uint32_t last = (span.size - size) & -size, signs = 0;
+    EACH_LANE(i)
+        signs |= offsets[i] | (last - offsets[i]);
+    if (far >> 32 || signs & (UINT32_C(1) << 31 | (size - 1)))
+        return NULL;
+    if (span.stride)
+        EACH_LANE(i)
+            offsets[i] += i * span.stride;
+    return span.bytes;
+}
+
+/* Whether each lane's element of SIZE bytes follows that of the lane before. */
+INLINE bool contiguous(const u32 *offsets, uint32_t size)
+{
+    uint32_t first = offsets[0], gaps = 0;
+    EACH_LANE(i)
+        gaps |= offsets[i] - i * size - first;
+    return gaps == 0;
+}
+
+/* M is the type in memory, and V that of the register, which may be wider. */
+#define LOAD(M, V)                                                                \
+    VECTOR_HANDLER(load_##M##_##V)                                                \
+    {                                                                             \
+        u32 offsets[WARP_SIZE];                                                   \
+        size_t count = instr->dst_count;                                          \
+        const uint8_t *bytes = locate(warp, instr, count * sizeof(M), false, offsets); \
+        if (!bytes)                                                               \
+            return run_load(warp, instr);                                         \
+        for (size_t part = 0; part < count; part++, bytes += sizeof(M)) {         \
+            ROW_OF(V) *out = begin_result(warp, instr->dst[part].row);            \
+            const M *run = (const M *)(bytes + offsets[0]);                       \
+            if (contiguous(offsets, sizeof(M)))                                   \
+                EACH_LANE(i)                                                      \
+                    out[i] = (V)run[i];                                           \
+            else                                                                  \
+                EACH_LANE(i)                                                      \
+                    out[i] = (V) * (const M *)(bytes + offsets[i]);               \
+            end_result(warp, instr->dst[part].row, out, sizeof *out);             \
+        }                                                                         \
+        return instr + 1;                                                         \
+    }
+
+#define STORE(M, V)                                                               \
+    VECTOR_HANDLER(store_##M##_##V)                                               \
+    {                                                                             \
+        u32 offsets[WARP_SIZE];                                                   \
+        size_t count = instr->src_count;                                          \
+        uint8_t *bytes = locate(warp, instr, count * sizeof(M), true, offsets);   \
+        if (!bytes)                                                               \
+            return run_store(warp, instr);                                        \
+        for (size_t part = 0; part < count; part++, bytes += sizeof(M)) {         \
+            const ROW_OF(V) *values = row_at(warp, instr->src[part].row);         \
+            M *run = (M *)(bytes + offsets[0]);                                   \
+            if (warp->active == ALL_LANES && contiguous(offsets, sizeof(M)))      \
+                EACH_LANE(i)                                                      \
+                    run[i] = values[i];                                           \
+            else                                                                  \
+                FOR_LANES(i, warp->active)                                        \
+                    *(M *)(bytes + offsets[i]) = values[i];                       \
+        }                                                                         \
+        return instr + 1;                                                         \
+    }
+
+#define LOADS(X) \
+    X(u32, u32) X(u64, u64) X(u8, u32) X(s8, u16) X(s8, u32) X(u16, u32) X(s16, u32) X(u32, u64) X(s32, u64)
+#define STORES(X) X(u32, u32) X(u64, u64) X(u8, u32) X(u16, u32) X(u32, u64)
+LOADS(LOAD)
+STORES(STORE)
+
+/* Counting, which is most of what atomics are used for. */
+VECTOR_HANDLER(add_u32)
+{
+    u32 offsets[WARP_SIZE];
+    const struct access *access = instr->data;
+    uint8_t *bytes = locate(warp, instr, sizeof(u32), true, offsets);
+    const u32 *amounts = row_at(warp, instr->a);
+    if (!bytes || amounts[FIRST_LANE(warp->active)] == 0) /* adding nothing is a way to poll */
+        return run_atomic(warp, instr);
+    u32 *old = instr->dst_count ? row_at(warp, instr->d) : (void *)warp->block->runner->scratch;
+    if (access->space != SPACE_SHARED && warp->block->grid->schedule->threaded) {
+        FOR_LANES(i, warp->active)
+            old[i] = __atomic_fetch_add((u32 *)(bytes + offsets[i]), amounts[i], __ATOMIC_SEQ_CST);
+        return instr + 1;
+    }
+    FOR_LANES(i, warp->active) {
+        u32 *place = (u32 *)(bytes + offsets[i]), found = *place;
+        *place = found + amounts[i];
+        old[i] = found;
+    }
+    return instr + 1;
+}
+
+struct shortcut {
+    enum access_kind kind;
+    uint8_t size;    /* of an element in memory */
+    uint8_t bits;    /* of the value that goes to or from its row */
+    bool sign_extends;
+    const struct vector_handler *handler;
+};
+
+#define AS_LOAD(M, V) {ACCESS_LOAD, sizeof(M), 8 * sizeof(V), #M[0] == 's', &load_##M##_##V},
+#define AS_STORE(M, V) {ACCESS_STORE, sizeof(M), 8 * sizeof(V), false, &store_##M##_##V},
+static const struct shortcut shortcuts[] = {
+    LOADS(AS_LOAD) STORES(AS_STORE){ACCESS_ATOMIC, sizeof(u32), 32, false, &add_u32}};
+
+static bool suits(const struct shortcut *shortcut, enum access_kind kind,
+                  const struct operand_list *operands)
+{
+    for (const struct operand *at = operands->at; at < operands->at + operands->count; at++) {
+        bool extends = kind == ACCESS_LOAD && ptx_is_signed(at->type) && at->bits > ptx_bits(at->type);
+        if (shortcut->size * 8 != ptx_bits(at->type) || shortcut->sign_extends != extends ||
+            shortcut->bits != (extends ? at->bits : MAX(at->bits, 32)))
+            return false;
+    }
+    return shortcut->kind == kind;
+}
+
+bool prefer_direct(struct decoder *d)
+{
+    const struct builder *b = d->builder;
+    const struct access *access = d->instr->data;
+    bool simple = access->order == ORDER_WEAK;
+    if (access->kind == ACCESS_ATOMIC)
+        simple = access->atomic == ATOMIC_ADD && access->size == sizeof(u32) &&
+                 ptx_types[access->type].class < CLASS_FLOAT && rows_fit(b, b->dst.count, 1);
+    for (size_t i = 0; simple && !b->options.observed && i < COUNT(shortcuts); i++)
+        if (suits(&shortcuts[i], access->kind, access->kind == ACCESS_LOAD ? &b->dst : &b->src))
+            return run_vector(d, d->instr->op, shortcuts[i].handler);
+    return true;
+}

@@ -1,0 +1,322 @@
+/* A launch: which blocks are resident when, on how many CPU threads, and for how long.
+ *
+ * A runner keeps one block at a time, so that memory does not grow with the grid. It takes on more
+ * only while none of those it has can finish, up to as many as the GPU would hold. */
+#include "base/system.h"
+#include "sim/exec/build.h"
+#include "sim/exec/fault.h"
+
+#include <inttypes.h>
+#include <sched.h>
+#include <stdlib.h>
+
+/* Amounts of work, in warp instructions. */
+enum {
+    VISIT = 1 << 18,
+    SHUFFLED_VISIT = 256,
+    BETWEEN_CHECKS = 1 << 16,
+    /* What a launch does on one thread, and so repeatably, before others join in. */
+    ALONE = 1 << 18,
+    ALONE_IF_ORDER_MATTERS = 1 << 25,
+};
+
+enum { SHUFFLE_WINDOW = 32, SHUFFLED_RESIDENT = 4, SM_BLOCKS = 32, SM_WARPS = 64 };
+
+void runner_halt(struct runner *runner, enum outcome outcome, const struct diag *diag)
+{
+    struct schedule *schedule = runner->grid->schedule;
+    runner->halted = true;
+    pthread_mutex_lock(&schedule->lock);
+    if (!atomic_exchange(&schedule->stopped, true)) {
+        schedule->outcome = outcome;
+        if (diag)
+            *schedule->err = *diag;
+    }
+    pthread_mutex_unlock(&schedule->lock);
+}
+
+/* SplitMix64's finaliser. */
+static uint64_t mix(uint64_t bits)
+{
+    bits = (bits ^ bits >> 30) * UINT64_C(0xBF58476D1CE4E5B9);
+    bits = (bits ^ bits >> 27) * UINT64_C(0x94D049BB133111EB);
+    return bits ^ bits >> 31;
+}
+
+uint32_t runner_random(struct runner *runner, uint32_t bound)
+{
+    return (mix(runner->random += UINT64_C(0x9E3779B97F4A7C15)) >> 32) * bound >> 32;
+}
+
+const struct block *grid_resident_block(const struct grid *grid, size_t index)
+{
+    const struct runner *runner = grid->schedule->runners;
+    return index < runner->resident.count ? runner->resident.at[index] : NULL;
+}
+
+/* ---- Admitting blocks ---- */
+
+/* Which block starts Nth. A seed shuffles only neighbours, as a block may count on the fact that
+ * those far before it have started. */
+static uint64_t block_in_order(const struct grid *grid, uint64_t n)
+{
+    if (grid->observation && grid->observation->block_order)
+        return grid->observation->block_order(n, grid->block_count);
+    if (!grid->schedule->shuffled)
+        return n;
+    uint64_t window = MIN(SHUFFLE_WINDOW, grid->schedule->most_resident);
+    uint64_t first = n - n % window, size = MIN(window, grid->block_count - first);
+    uint64_t key = mix(grid->schedule->options->seed + first);
+    const uint64_t prime = 37; /* larger than any SIZE, so that multiplying by it permutes */
+    return first + ((n - first) * (key & 1 ? prime : prime * prime) + (key >> 1)) % size;
+}
+
+/* Runners claim several small blocks at once, so as not to fight over the counter, or over the
+ * cache lines that neighbouring blocks write. */
+static bool claim_blocks(struct runner *runner)
+{
+    enum { SHARES = 256, MOST_THREADS = 1 << 15 };
+    const struct grid *grid = runner->grid;
+    uint64_t count = grid->schedule->threaded && runner->resident.count == 0
+                         ? 1 + MIN(grid->block_count / SHARES, MOST_THREADS / grid->block_threads)
+                         : 1;
+    uint64_t first = atomic_fetch_add(&grid->schedule->next_block, count);
+    runner->next_block = MIN(first, grid->block_count);
+    runner->end_block = MIN(first + count, grid->block_count);
+    return first < grid->block_count;
+}
+
+static void admit(struct runner *runner, size_t wanted)
+{
+    wanted = MIN(wanted, runner->grid->schedule->most_resident);
+    while (runner->resident.count < wanted &&
+           (runner->next_block < runner->end_block || claim_blocks(runner)))
+        block_begin(runner, block_in_order(runner->grid, runner->next_block++));
+}
+
+static void retire(struct runner *runner, struct block *block)
+{
+    if (runner->grid->observation)
+        runner->grid->observation->blocks_finished++;
+    NOTIFY(runner->grid, block_end, block);
+    VEC_PUSH(&runner->spare, block);
+    runner->finished++;
+    runner->fruitless_rounds = 0;
+}
+
+/* ---- The clock ---- */
+
+static void check_clock(struct runner *runner)
+{
+    const double first_report = 1, between_reports = 0.2;
+    const struct grid *grid = runner->grid;
+    struct schedule *schedule = grid->schedule;
+    const struct sim_options *options = schedule->options;
+    double now = seconds_now() - (grid->observation ? grid->observation->paused : 0);
+
+    pthread_mutex_lock(&schedule->lock);
+    schedule->blocks_finished += runner->finished;
+    if (runner->finished)
+        schedule->finished_at = now;
+    if (options->listener.progress && now - schedule->started_at >= first_report &&
+        now - schedule->reported_at >= between_reports) {
+        options->listener.progress(options->listener.context, schedule->blocks_finished,
+                                   grid->block_count);
+        schedule->reported_at = now;
+    }
+    bool late = options->time_limit > 0 && now - schedule->finished_at > options->time_limit;
+    pthread_mutex_unlock(&schedule->lock);
+
+    runner->finished = 0;
+    runner->checked_at = runner->executed;
+    runner->halted |= atomic_load(&schedule->stopped);
+    if (late && !runner->halted && runner->resident.count > 0)
+        report_time_limit(runner->resident.at[0]);
+}
+
+/* ---- Runners ---- */
+
+/* The eldest block gets most of the time, so that some block finishes soon. */
+static uint64_t visit_length(struct runner *runner, size_t position)
+{
+    if (runner->grid->schedule->shuffled && (position > 0 || runner->fruitless_rounds < VISIT / 64))
+        return 1 + runner_random(runner, SHUFFLED_VISIT);
+    return position == 0 ? VISIT : VISIT / 32;
+}
+
+/* Visit every resident block. Returns whether all of them are waiting. */
+static bool visit_all(struct runner *runner)
+{
+    bool waiting = true;
+    runner->fruitless_rounds++;
+    for (size_t i = 0; i < runner->resident.count && !runner->halted;) {
+        struct block *block = runner->resident.at[i];
+        enum visit_end end = block_visit(block, visit_length(runner, i));
+        waiting &= end == VISIT_WAITING;
+        if (end == VISIT_FINISHED) {
+            retire(runner, block);
+            VEC_REMOVE(&runner->resident, i);
+        } else {
+            i++;
+        }
+    }
+    return waiting;
+}
+
+/* Run until the runner has executed UNTIL instructions. Returns whether it has more to do. */
+static bool run_blocks(struct runner *runner, uint64_t until)
+{
+    enum { SUSPICIOUS_ROUNDS = 32 };
+    const struct schedule *schedule = runner->grid->schedule;
+    while (!runner->halted && runner->executed < until) {
+        admit(runner, schedule->shuffled ? SHUFFLED_RESIDENT : 1);
+        if (runner->resident.count == 0)
+            break;
+        bool waiting = visit_all(runner);
+        /* A block that is merely busy for a long time may be waiting without showing it. */
+        uint64_t rounds = runner->fruitless_rounds;
+        if (waiting && !runner->halted)
+            admit(runner, 2 * runner->resident.count);
+        else if (rounds >= SUSPICIOUS_ROUNDS && (rounds & (rounds - 1)) == 0 && !runner->halted)
+            admit(runner, runner->resident.count + 1);
+        if (waiting && schedule->threaded)
+            sched_yield();
+        if (runner->executed - runner->checked_at >= BETWEEN_CHECKS)
+            check_clock(runner);
+    }
+    return !runner->halted && runner->executed >= until;
+}
+
+static void *run_to_the_end(void *context)
+{
+    struct schedule *schedule = context;
+    struct runner *runner = &schedule->runners[atomic_fetch_add(&schedule->runners_started, 1)];
+    run_blocks(runner, UINT64_MAX);
+    check_clock(runner);
+    return NULL;
+}
+
+static void runner_free(struct runner *runner)
+{
+    for (size_t i = 0; i < runner->resident.count; i++)
+        block_free(runner->resident.at[i]);
+    for (size_t i = 0; i < runner->spare.count; i++)
+        block_free(runner->spare.at[i]);
+    for (size_t i = 0; i < runner->frames.count; i++)
+        free(runner->frames.at[i]);
+    free(runner->resident.at);
+    free(runner->spare.at);
+    free(runner->frames.at);
+    free(runner->free_frames);
+    free(runner->copies.at);
+}
+
+static void run_grid(struct grid *grid)
+{
+    struct schedule *schedule = grid->schedule;
+    unsigned threads = schedule->options->threads ? schedule->options->threads : core_count();
+    threads = grid->observation || schedule->kernel->serial ? 1 : MIN(threads, grid->block_count);
+    void *memory = xcalloc(threads + 1, sizeof *schedule->runners);
+    schedule->runners = (void *)((char *)memory + -(uintptr_t)memory % alignof(struct runner));
+    for (unsigned i = 0; i < threads; i++)
+        schedule->runners[i] = (struct runner){
+            .grid = grid,
+            .random = mix(schedule->options->seed) + i,
+            .free_frames = xcalloc(grid->program->functions.count, sizeof(struct frame *))};
+
+    NOTIFY(grid, begin, grid);
+    schedule->started_at = schedule->finished_at = seconds_now();
+    if (run_blocks(schedule->runners,
+                   schedule->kernel->order_matters ? ALONE_IF_ORDER_MATTERS : ALONE)) {
+        schedule->threaded = threads > 1;
+        run_on_threads(threads, run_to_the_end, schedule);
+    }
+    NOTIFY(grid, end, grid);
+
+    for (unsigned i = 0; i < threads; i++)
+        runner_free(&schedule->runners[i]);
+    free(memory);
+}
+
+/* ---- Setting up ---- */
+
+static struct code **build_codes(struct sim_module *module, const struct kernel *kernel,
+                                 bool observed)
+{
+    struct build_options options = {.observed = observed, .wide = module->sim->wide};
+    struct code **codes = module->codes[observed];
+    for (size_t i = 0; i < kernel->reachable.count; i++) {
+        const struct ptx_function *function = kernel->reachable.at[i];
+        if (!codes[function->index])
+            codes[function->index] = code_build(module->program->ptx, function, options);
+    }
+    return codes;
+}
+
+static void lay_out_shared(struct grid *grid, const struct kernel *kernel)
+{
+    grid->shared_begin = kernel->uses_reserved_shared ? RESERVED_SHARED / 2 : RESERVED_SHARED;
+    grid->dynamic_shared = kernel->dynamic_shared;
+    grid->shared_end = kernel->dynamic_shared + grid->launch.shared;
+    for (size_t i = 0; i < kernel->shared.count; i++) {
+        struct placement placement = kernel->shared.at[i];
+        if (placement.size == 0)
+            placement.size = grid->launch.shared;
+        VEC_PUSH(&grid->shared, placement);
+    }
+}
+
+/* The caller has compared the launch with the device's limits. These are the simulator's own. */
+static bool check_launch(const struct kernel *kernel, const struct launch *launch, struct diag *err)
+{
+    enum { MAX_SHARED = 1 << 20 };
+    uint64_t threads = dim3_volume(launch->block);
+    if (kernel->function->clustered)
+        return fail(err, "the simulator does not model thread block clusters") ||
+               hint(err, "Run this kernel on a GPU, or leave out __cluster_dims__.");
+    if (threads == 0 || threads > MAX_BLOCK_WARPS * WARP_SIZE || dim3_volume(launch->grid) == 0)
+        return fail_as(err, DIAG_LAUNCH, "a launch needs a block or more, each of 1 to %d threads",
+                       MAX_BLOCK_WARPS * WARP_SIZE);
+    if ((uint64_t)kernel->dynamic_shared + launch->shared > MAX_SHARED)
+        return fail_as(err, DIAG_LAUNCH, "a block cannot have %" PRIu64 " bytes of shared memory",
+                       (uint64_t)kernel->info.static_shared + launch->shared);
+    return true;
+}
+
+enum outcome sim_observe(struct sim_module *module, size_t kernel, const struct launch *launch,
+                         const struct sim_options *options, struct observation *observation,
+                         struct diag *err)
+{
+    const struct kernel *chosen = &module->program->kernels.at[kernel];
+    if (!check_launch(chosen, launch, err))
+        return OUTCOME_FAULT;
+    uint32_t threads = dim3_volume(launch->block);
+    size_t per_sm = MIN(SM_BLOCKS, SM_WARPS * WARP_SIZE / ROUND_UP(threads, WARP_SIZE));
+    struct schedule schedule = {.kernel = chosen,
+                                .options = options,
+                                .codes = build_codes(module, chosen, observation != NULL),
+                                .most_resident = module->sim->config.sm_count * per_sm,
+                                .shuffled = options->seed > 1,
+                                .lock = PTHREAD_MUTEX_INITIALIZER,
+                                .err = err};
+    struct grid grid = {.sim = module->sim,
+                        .module = module,
+                        .program = module->program->ptx,
+                        .kernel = chosen->function,
+                        .launch = *launch,
+                        .block_count = dim3_volume(launch->grid),
+                        .block_threads = threads,
+                        .observation = observation,
+                        .schedule = &schedule};
+    module->sim->grid_sync = 0;
+    lay_out_shared(&grid, chosen);
+    run_grid(&grid);
+    free(grid.shared.at);
+    return schedule.outcome;
+}
+
+bool sim_launch(struct sim_module *module, size_t kernel, const struct launch *launch,
+                const struct sim_options *options, struct diag *err)
+{
+    return sim_observe(module, kernel, launch, options, NULL, err) == OUTCOME_FINISHED;
+}

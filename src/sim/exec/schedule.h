@@ -1,0 +1,128 @@
+/* The inner workings of a launch, which neither observers nor instruction families need.
+ *
+ * A runner is one CPU thread. It visits the blocks resident on it in turn (launch.c). In a visit,
+ * each warp of the block takes turns (block.c). In a turn, the warp's paths run in order of rank
+ * (warp.c). Whoever is seen to be waiting for another thread gives way, at each of these levels. */
+#ifndef GRIDSH_SIM_EXEC_SCHEDULE_H
+#define GRIDSH_SIM_EXEC_SCHEDULE_H
+
+#include "sim/exec/device.h"
+
+#include <pthread.h>
+#include <stdalign.h>
+#include <stdatomic.h>
+
+/* What the runners of a launch have in common. */
+struct schedule {
+    const struct kernel *kernel;
+    const struct sim_options *options;
+    struct code **codes; /* by function */
+    size_t most_resident;
+    bool shuffled; /* the seed asks for something other than the plain order */
+    bool threaded; /* there is more than one runner */
+    struct runner *runners;
+    atomic_uint runners_started;
+    atomic_bool stopped;
+    alignas(64) atomic_uint_fast64_t next_block;
+
+    pthread_mutex_t lock; /* of the rest */
+    enum outcome outcome;
+    struct diag *err;
+    uint64_t blocks_finished;
+    double started_at, finished_at, reported_at; /* the last two: most recently */
+};
+
+enum { REGION_MEMORY = 64, CACHE_LINE = 64 };
+
+struct runner {
+    alignas(CACHE_LINE) uint64_t scratch[WARP_SIZE]; /* a row for any handler to use */
+    struct grid *grid;
+    bool halted;
+    uint64_t executed; /* warp instructions */
+    uint64_t random;
+    uint64_t next_block, end_block; /* the turns to start that it has claimed */
+    uint64_t finished, checked_at;  /* blocks since it last looked at the clock, and EXECUTED then */
+    uint64_t fruitless_rounds;      /* of visits, since a block last finished */
+
+    VEC(struct block *) resident, spare;
+    VEC(struct frame *) frames;  /* all that it has made */
+    struct frame **free_frames;  /* a list for each function */
+    struct frame *kernel_frames[MAX_BLOCK_WARPS]; /* the same for the kernel, by warp */
+    VEC(struct stack_copy) copies;
+    /* Where each instruction last found its address, hashed on the instruction. */
+    const struct region *regions[REGION_MEMORY];
+};
+
+/* Call HOOK of every observer that has one. */
+#define NOTIFY(grid, hook, ...)                                                   \
+    do {                                                                          \
+        const struct observation *notified = (grid)->observation;                 \
+        for (size_t n = 0; notified && n < notified->observer_count; n++)         \
+            if (notified->observers[n].hook)                                      \
+                notified->observers[n].hook(notified->observers[n].self, __VA_ARGS__); \
+    } while (0)
+
+/* ---- launch.c ---- */
+
+/* End the launch, unless something has already. DIAG is for OUTCOME_FAULT. */
+void runner_halt(struct runner *runner, enum outcome outcome, const struct diag *diag);
+uint32_t runner_random(struct runner *runner, uint32_t bound);
+
+/* ---- block.c ---- */
+
+enum visit_end {
+    VISIT_FINISHED,
+    VISIT_BUSY,    /* it used up its instructions, or the launch has been halted */
+    VISIT_WAITING, /* all its threads seem to wait for another block */
+};
+
+struct block *block_begin(struct runner *runner, uint64_t number);
+enum visit_end block_visit(struct block *block, uint64_t instructions);
+void block_free(struct block *block);
+
+/* ---- warp.c ---- */
+
+/* Run up to FUEL instructions. Returns false if the warp gave way to wait for another. */
+bool warp_take_turn(struct warp *warp, int32_t fuel);
+void warp_end_turn(struct warp *warp);
+void warp_select(struct warp *warp, struct path *path);
+/* Put LANES of PATH on a path of their own, which is PATH itself if they are all it has. */
+struct path *warp_split(struct warp *warp, struct path *path, lane_mask lanes);
+/* The lanes of the running path leave for good. */
+void warp_exit(struct warp *warp);
+/* The active lanes have read something that another thread may change. DIGEST stands for what,
+ * and for the value: the same again means that they are idle. */
+void warp_poll(struct warp *warp, uint64_t digest);
+/* The active lanes have done something that the warp's other lanes may be waiting for. */
+void warp_wake(struct warp *warp);
+
+/* Let a path that has waited at an instruction go on from the next. */
+static inline void path_resume(struct path *path)
+{
+    path->state = PATH_READY;
+    path->pc++;
+}
+
+/* ---- frame.c ---- */
+
+/* A frame for a CALL of CODE by LANES, or for the kernel if CALLER is NULL. */
+struct frame *frame_open(struct warp *warp, const struct code *code, struct frame *caller,
+                         lane_mask lanes);
+/* LANES are done with FRAME. */
+void frame_close(struct warp *warp, struct frame *frame, lane_mask lanes);
+/* Make local memory reach to END, or stop the launch. */
+bool warp_reserve_stack(struct warp *warp, uint64_t end);
+
+/* ---- barrier.c and sync.c: release whoever need wait no longer, now that lanes have exited ---- */
+
+void settle_barriers(struct warp *warp);
+void settle_syncs(struct warp *warp);
+instr_handler run_when_converged;
+/* Whether its last source is a mask of the lanes that it waits for. */
+bool is_collective(const struct instr *instr);
+
+/* ---- special.c ---- */
+
+void warp_sleep(struct warp *warp, uint64_t nanoseconds);
+
+#endif

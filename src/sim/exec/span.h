@@ -1,0 +1,70 @@
+/* Finding the host memory behind an address. */
+#ifndef GRIDSH_SIM_EXEC_SPAN_H
+#define GRIDSH_SIM_EXEC_SPAN_H
+
+#include "sim/exec/schedule.h"
+
+/* Addresses that may be touched, and the bytes behind them. It is empty if SIZE is 0. */
+struct span {
+    uint64_t address, size;
+    uint8_t *bytes;
+    uint32_t stride; /* from one lane's bytes to the next one's: 0 except in local memory */
+};
+
+static inline bool span_holds(const struct span *span, uint64_t address, uint64_t size)
+{
+    return address - span->address < span->size && size <= span->size - (address - span->address);
+}
+
+static inline uint8_t *span_bytes(const struct span *span, unsigned lane, uint64_t address)
+{
+    return span->bytes + (size_t)lane * span->stride + (address - span->address);
+}
+
+static inline struct span local_span(const struct warp *warp, const struct frame *frame)
+{
+    return (struct span){0, MIN(frame->stack_end, warp->local_size), warp->local, warp->local_size};
+}
+
+static inline struct span region_span(const struct region *region, bool writing)
+{
+    if (!region || !(writing ? region->writable : region->readable))
+        return (struct span){0};
+    return (struct span){region->address, region->size, region->bytes, 0};
+}
+
+/* The span that the running instruction may touch around ADDRESS, which it need not hold. */
+static inline __attribute__((always_inline)) struct span
+find_span(const struct warp *warp, enum space space, uint64_t address, bool writing)
+{
+    const struct block *block = warp->block;
+    const struct grid *grid = block->grid;
+    uint64_t window = 0;
+    if (space == SPACE_GENERIC || space == SPACE_PARAM) {
+        uint64_t given = address;
+        space = space_of(&address);
+        window = given - address;
+    }
+    struct span span = {0};
+    if (space == SPACE_SHARED) {
+        span = (struct span){grid->shared_begin, grid->shared_end - grid->shared_begin,
+                             block->shared + grid->shared_begin, 0};
+    } else if (space == SPACE_LOCAL) {
+        span = local_span(warp, warp->path->frame);
+    } else if (space != SPACE_PARAM) {
+        const struct region **last = &block->runner->regions[warp->path->pc->index % REGION_MEMORY];
+        if (!*last || address - (*last)->address >= (*last)->size)
+            *last = sim_region(grid->sim, address);
+        span = region_span(*last, writing);
+    } else if (!writing) {
+        span = (struct span){PARAM_WINDOW, grid->launch.params_size, (uint8_t *)grid->launch.params, 0};
+    }
+    span.address += window;
+    return span;
+}
+
+/* atomic.c: do one lane's part of an atomic ACCESS on the memory at BYTES. */
+void atomic_apply(const struct warp *warp, const struct access *access, unsigned lane,
+                  uint8_t *bytes);
+
+#endif

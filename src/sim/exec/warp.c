@@ -1,0 +1,239 @@
+/* A warp's turn: the interpreter's loop, and the choice of which lanes go round it. */
+#include "sim/exec/schedule.h"
+
+enum {
+    IDLE_LIMIT = 3,
+    /* A loop may wait for a neighbour in a way that shows no sign of it. Giving way early would
+     * part lanes that a GPU keeps together, so this is long. */
+    DIVERGENCE_LIMIT = 1 << 20,
+};
+
+/* ---- Paths ---- */
+
+void warp_select(struct warp *warp, struct path *path)
+{
+    warp->path = path;
+    warp->active = path->lanes;
+    warp->rows = path->frame->rows;
+}
+
+struct path *warp_split(struct warp *warp, struct path *path, lane_mask lanes)
+{
+    if (lanes == path->lanes)
+        return path;
+    struct path *part = &warp->paths[warp->path_count++];
+    *part = *path;
+    part->lanes = lanes;
+    path->lanes &= ~lanes;
+    return part;
+}
+
+const struct path *warp_path_of(const struct warp *warp, unsigned lane)
+{
+    for (unsigned i = 0; i < warp->path_count; i++)
+        if (warp->paths[i].lanes & LANE_BIT(lane))
+            return &warp->paths[i];
+    return NULL;
+}
+
+/* Drop the paths that are empty, and join those that have met. */
+static void merge_paths(struct warp *warp)
+{
+    struct path *end = warp->paths;
+    for (struct path *path = warp->paths; path < warp->paths + warp->path_count; path++) {
+        struct path *same = warp->paths;
+        while (same < end && (same->pc != path->pc || same->frame != path->frame ||
+                              same->state != path->state || same->barrier != path->barrier))
+            same++;
+        if (same < end)
+            same->lanes |= path->lanes;
+        else if (path->lanes)
+            *end++ = *path;
+    }
+    warp->path_count = end - warp->paths;
+}
+
+/* Lanes inside a call finish it before those in the caller go on. */
+static bool goes_before(const struct path *a, const struct path *b)
+{
+    if (a->frame->depth != b->frame->depth)
+        return a->frame->depth > b->frame->depth;
+    return a->pc->rank < b->pc->rank;
+}
+
+/* The path to run next, if any can. Sets the rank at which it must pause for another. */
+static struct path *choose_path(struct warp *warp)
+{
+    warp->limit = UINT32_MAX;
+    if (warp->path_count > 1)
+        merge_paths(warp);
+    struct path *best = NULL, *end = warp->paths + warp->path_count;
+    if (warp->path_count == 1) {
+        warp->diverged_for = 0;
+        return warp->live && warp->paths->state == PATH_READY ? warp->paths : NULL;
+    }
+    for (struct path *path = warp->paths; path < end; path++)
+        if (path->state == PATH_READY && (!best || goes_before(path, best)))
+            best = path;
+    for (struct path *path = warp->paths; best && path < end; path++)
+        if (path->state == PATH_READY && path->frame == best->frame && path != best)
+            warp->limit = MIN(warp->limit, path->pc->rank);
+    return best;
+}
+
+static bool recall_yielded(struct warp *warp)
+{
+    bool any = false;
+    for (struct path *path = warp->paths; path < warp->paths + warp->path_count; path++) {
+        if (path->state == PATH_YIELDED) {
+            path->state = PATH_READY;
+            any = true;
+        }
+    }
+    return any;
+}
+
+/* ---- Waiting ---- */
+
+void warp_idle(struct warp *warp)
+{
+    if (++warp->idleness >= IDLE_LIMIT)
+        warp->limit = 0;
+}
+
+void warp_poll(struct warp *warp, uint64_t digest)
+{
+    for (size_t i = 0; i < COUNT(warp->polls); i++) {
+        if (warp->polls[i] == digest) {
+            warp_idle(warp);
+            return;
+        }
+    }
+    memmove(warp->polls + 1, warp->polls, sizeof warp->polls - sizeof *warp->polls);
+    warp->polls[0] = digest;
+}
+
+void warp_wake(struct warp *warp)
+{
+    if (recall_yielded(warp))
+        warp->limit = 0;
+}
+
+/* ---- Beginning and end ---- */
+
+static void begin(struct warp *warp)
+{
+    const struct grid *grid = warp->block->grid;
+    const struct code *code = grid->schedule->codes[grid->kernel->index];
+    struct frame *frame = frame_open(warp, code, NULL, warp->live);
+    warp->paths[0] = (struct path){.lanes = warp->live, .pc = code->instrs, .frame = frame};
+    warp->path_count = 1;
+    warp_select(warp, warp->paths);
+    if (warp_reserve_stack(warp, frame->stack_end))
+        NOTIFY(grid, call, warp, &(struct call_event){.lanes = warp->live, .frame = frame});
+}
+
+void warp_exit(struct warp *warp)
+{
+    struct path *path = warp->path;
+    const struct grid *grid = warp->block->grid;
+    for (struct frame *frame = path->frame; frame; frame = frame->caller) {
+        NOTIFY(grid, leave, warp, &(struct call_event){.lanes = path->lanes, .frame = frame});
+        frame_close(warp, frame, path->lanes);
+    }
+    NOTIFY(grid, exit, warp, path->lanes);
+    warp->live &= ~path->lanes;
+    path->lanes = 0;
+    if (warp->live)
+        settle_syncs(warp);
+    else
+        warp->block->live_warps &= ~(UINT32_C(1) << warp->number);
+    if (warp->block->barriers_in_use)
+        settle_barriers(warp);
+}
+
+/* ---- The loop ---- */
+
+/* Both of these return where the path has got to, or NULL if a handler has seen to that. */
+static const struct instr *run_path(struct warp *warp, struct path *path)
+{
+    const struct instr *instr = path->pc;
+    do {
+        warp->fuel--;
+        path->pc = instr;
+        instr = instr->run(warp, instr);
+    } while (instr && instr->rank < warp->limit && warp->fuel > 0);
+    return instr;
+}
+
+static const struct instr *run_path_observed(struct warp *warp, struct path *path)
+{
+    const struct grid *grid = warp->block->grid;
+    struct observation *observation = grid->observation;
+    const struct instr *instr = path->pc;
+    do {
+        if (observation->budget && observation->executed >= observation->budget) {
+            runner_halt(warp->block->runner, OUTCOME_SPENT, NULL);
+            break;
+        }
+        path->pc = instr;
+        lane_mask passing = instr->guard ? operand_lanes(path->frame, instr->guard) : ALL_LANES;
+        if (!observation->stop)
+            NOTIFY(grid, instruction, warp, instr, path->lanes & passing);
+        if (observation->stop)
+            break;
+        warp->fuel--;
+        instr = instr->run(warp, instr);
+        observation->executed++;
+    } while (instr && instr->rank < warp->limit && warp->fuel > 0);
+    if (observation->stop)
+        runner_halt(warp->block->runner, OUTCOME_STOPPED, NULL);
+    return instr;
+}
+
+static void run(struct warp *warp, struct path *path)
+{
+    int32_t fuel = warp->fuel;
+    warp_select(warp, path);
+    const struct instr *next =
+        warp->block->grid->observation ? run_path_observed(warp, path) : run_path(warp, path);
+    if (next)
+        path->pc = next;
+    warp->diverged_for += fuel - warp->fuel;
+    if (warp->idleness >= IDLE_LIMIT || warp->diverged_for > DIVERGENCE_LIMIT) {
+        warp->idleness = warp->diverged_for = 0;
+        if (path->lanes && path->state == PATH_READY)
+            path->state = PATH_YIELDED;
+    }
+}
+
+/* A turn is paid for in advance, so the fuel that is left is given back. */
+void warp_end_turn(struct warp *warp)
+{
+    warp->block->runner->executed -= warp->fuel;
+    warp->clock -= warp->fuel;
+    warp->fuel = 0;
+}
+
+bool warp_take_turn(struct warp *warp, int32_t fuel)
+{
+    struct runner *runner = warp->block->runner;
+    bool idle = false;
+    if (warp->path_count == 0)
+        begin(warp);
+    warp->fuel = fuel;
+    warp->clock += fuel;
+    runner->executed += fuel;
+    while (warp->fuel > 0 && !runner->halted) {
+        struct path *path = choose_path(warp);
+        if (!path) {
+            idle = recall_yielded(warp);
+            if (!idle)
+                warp->block->ready_warps &= ~(UINT32_C(1) << warp->number);
+            break;
+        }
+        run(warp, path);
+    }
+    warp_end_turn(warp);
+    return !idle;
+}
