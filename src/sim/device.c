@@ -19,8 +19,8 @@ static struct sim *create(struct sim_config config, uint64_t first_address)
     sim->heap_address = sim_claim_addresses(sim, HEAP_SIZE);
     sim->grid_sync_address = sim_claim_addresses(sim, sizeof sim->grid_sync);
 
-    struct region own = {sim->heap_address, HEAP_SIZE, sim->heap_bytes, .kind = REGION_HEAP,
-                         .readable = true,  .writable = true};
+    struct region own = {sim->heap_address,   HEAP_SIZE,        sim->heap_bytes,
+                         .kind = REGION_HEAP, .readable = true, .writable = true};
     sim_add_region(sim, own);
     own.address = sim->grid_sync_address;
     own.size = sizeof sim->grid_sync;

@@ -98,7 +98,8 @@ static const struct ptx_variable *find_variable(const struct sim_module *module,
 {
     const struct ptx_program *ptx = module->program->ptx;
     for (size_t i = ptx->variables.count; i-- > 0;)
-        if (ptx->variables.at[i]->space != SPACE_SHARED && streq(ptx->variables.at[i]->name, symbol))
+        if (ptx->variables.at[i]->space != SPACE_SHARED &&
+            streq(ptx->variables.at[i]->name, symbol))
             return ptx->variables.at[i];
     return NULL;
 }

@@ -97,7 +97,8 @@ static struct kernel survey_kernel(struct ptx_program *ptx, const struct ptx_fun
 {
     struct sim_param *params = arena_alloc(&ptx->arena, function->params.count * sizeof *params);
     for (size_t i = 0; i < function->params.count; i++)
-        params[i] = (struct sim_param){function->params.at[i]->offset, function->params.at[i]->size};
+        params[i] =
+            (struct sim_param){function->params.at[i]->offset, function->params.at[i]->size};
     struct kernel kernel = {.info = {.symbol = function->name,
                                      .params = params,
                                      .param_count = function->params.count,

@@ -101,7 +101,8 @@ void atomic_apply(const struct warp *warp, const struct access *access, unsigned
 {
     struct schedule *schedule = warp->block->grid->schedule;
     bool contended = schedule->threaded && access->space == SPACE_GLOBAL;
-    const union datum *compared = &(access->atomic == ATOMIC_CAS ? access->compared : access->stored)[lane];
+    const union datum *compared =
+        &(access->atomic == ATOMIC_CAS ? access->compared : access->stored)[lane];
     switch (ptx_bits(access->type)) {
     case 16:
         APPLY_TO_ELEMENTS(u16)
@@ -175,8 +176,8 @@ static bool decode_atomic(struct decoder *d)
     if (!access || op < 0 || d->operand_count != results + 1 + sources)
         return false;
     access->atomic = op;
-    if (results && (!bind_dst(d, d->operands, access->type) ||
-                    !fills_access(access, d->builder->dst.count)))
+    if (results &&
+        (!bind_dst(d, d->operands, access->type) || !fills_access(access, d->builder->dst.count)))
         return false;
     for (size_t i = 1; i <= sources; i++)
         if (!bind_src(d, &d->operands[results + i], access->type))

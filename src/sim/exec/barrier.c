@@ -67,8 +67,9 @@ static bool settle(struct warp *warp, unsigned id)
     struct barrier *barrier = &block->barriers[id];
     if (barrier->arrived[warp->number] && !(warp->live & ~barrier->arrived[warp->number]))
         barrier->warps |= UINT32_C(1) << warp->number;
-    bool complete = !(block->live_warps & ~barrier->warps) ||
-                    (barrier->expected && LANE_COUNT(barrier->warps) * WARP_SIZE >= barrier->expected);
+    bool complete =
+        !(block->live_warps & ~barrier->warps) ||
+        (barrier->expected && LANE_COUNT(barrier->warps) * WARP_SIZE >= barrier->expected);
     if (!complete || !barrier->warps)
         return false;
     release(block, id);

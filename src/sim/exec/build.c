@@ -1,6 +1,8 @@
 /* Decoding a function: each statement is offered to the families that know its opcode. */
 #include "sim/exec/build.h"
 
+#include "sim/ops/contract.h"
+
 #include <stdlib.h>
 
 enum { ROW_ALIGN = 32, MAX_STATEMENT_NAME = 160 };
@@ -102,7 +104,6 @@ static void decode(struct builder *b, struct instr *instr, const struct ptx_stat
     SET_STRING(name, "%s", statement->name);
     bool known = split_name(name, &d);
     instr->type = first_type(d);
-    instr->statement = statement;
     known = known && offer_to_all(&d);
     if (!known)
         run_as(&d, OP_OTHER, run_lacking);
@@ -138,6 +139,7 @@ struct code *code_build(const struct ptx_program *program, const struct ptx_func
 
     struct builder builder = {
         .program = program, .options = options, .code = code, .sink = code_add_row(code, 64)};
+    const struct ptx_statement *contracted = contract(program, function, &code->arena);
     const struct ptx_loc *given = NULL, *learners = NULL;
     for (size_t i = 0; i <= count; i++) {
         const struct ptx_statement *statement = i < count ? &function->statements.at[i] : &last;
@@ -146,8 +148,8 @@ struct code *code_build(const struct ptx_program *program, const struct ptx_func
             const struct ptx_loc *loc = ptx_learner_loc(program, given = statement->loc);
             learners = loc ? loc : learners;
         }
-        code->instrs[i] = (struct instr){.index = i, .loc = learners};
-        decode(&builder, &code->instrs[i], statement);
+        code->instrs[i] = (struct instr){.index = i, .statement = statement, .loc = learners};
+        decode(&builder, &code->instrs[i], i < count ? &contracted[i] : statement);
     }
     code_rank(code);
     return code;

@@ -38,7 +38,8 @@ bool thread_load_string(struct warp *warp, unsigned lane, uint64_t address, size
     const struct region *region = sim_region(warp->block->grid->sim, address);
     if (region && region->variable && starts_with(region->variable->name, "$str")) {
         const char *string = (const char *)region->bytes + (address - region->address);
-        text_append(out, string, strnlen(string, MIN(limit, region->address + region->size - address)));
+        text_append(out, string,
+                    strnlen(string, MIN(limit, region->address + region->size - address)));
         return true;
     }
     for (uint64_t byte; limit-- > 0; address++) {
@@ -148,7 +149,8 @@ static bool run_free(const struct request *r)
                       "frees memory that is already free, or that did not come from malloc");
 }
 
-bool call_builtin(struct warp *warp, const struct ptx_function *callee, const struct call_site *site)
+bool call_builtin(struct warp *warp, const struct ptx_function *callee,
+                  const struct call_site *site)
 {
     static const struct {
         const char *name;
@@ -161,7 +163,8 @@ bool call_builtin(struct warp *warp, const struct ptx_function *callee, const st
         {"free", 1, run_free},
     };
     for (size_t i = 0; i < COUNT(builtins); i++) {
-        if (!streq(callee->name, builtins[i].name) || site->arguments.count != builtins[i].arguments)
+        if (!streq(callee->name, builtins[i].name) ||
+            site->arguments.count != builtins[i].arguments)
             continue;
         FOR_LANES(lane, warp->active)
             if (!builtins[i].run(&(struct request){warp, lane, site}))

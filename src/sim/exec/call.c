@@ -39,12 +39,14 @@ static struct call_event pass(struct warp *warp, const struct frame *frame, stru
     return (struct call_event){warp->active, frame, runner->copies.at, runner->copies.count};
 }
 
-static bool enter(struct warp *warp, const struct ptx_function *callee, const struct call_site *site)
+static bool enter(struct warp *warp, const struct ptx_function *callee,
+                  const struct call_site *site)
 {
     const struct grid *grid = warp->block->grid;
     struct path *path = warp->path;
     unsigned lane = FIRST_LANE(warp->active);
-    if (callee->params.count != site->arguments.count || callee->results.count < site->results.count)
+    if (callee->params.count != site->arguments.count ||
+        callee->results.count < site->results.count)
         return warp_fault(warp, lane, DIAG_OUT_OF_BOUNDS,
                           "A function pointer must be called with the function's own type.",
                           "calls a function with the wrong number of arguments or results");
@@ -105,7 +107,8 @@ static const struct instr *run_call_through_pointer(struct warp *warp, const str
             warp_fault(warp, FIRST_LANE(lanes), DIAG_OUT_OF_BOUNDS,
                        "A function pointer must be set in device code, and an object with virtual "
                        "functions must be made there.",
-                       "calls through a pointer that holds 0x%" PRIx64 ", where there is no function",
+                       "calls through a pointer that holds 0x%" PRIx64
+                       ", where there is no function",
                        pointer);
         if (!callee || !enter(warp, callee, instr->data))
             break;

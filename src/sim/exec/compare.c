@@ -15,42 +15,42 @@ static lane_mask combine(enum logic logic, lane_mask a, lane_mask b)
 /* setp.lt.and p|q, a, b, c gives p = (a < b) and c, and q = !(a < b) and c. */
 static void finish_long_form(struct warp *warp, const struct instr *instr, lane_mask answer)
 {
-    lane_mask other = instr->src_count > 2 ? operand_lanes(warp->path->frame, &instr->src[2])
-                                           : ALL_LANES;
+    lane_mask other =
+        instr->src_count > 2 ? operand_lanes(warp->path->frame, &instr->src[2]) : ALL_LANES;
     for (size_t i = 0; i < instr->dst_count; i++, answer = ~answer)
         set_predicate(warp, instr->dst[i].row, combine(instr->mode >> LOGIC_SHIFT, answer, other));
 }
 
-#define COMPARISON(name, T, IN, condition)                                        \
-    VECTOR_HANDLER(name)                                                          \
-    {                                                                             \
-        bool swap = instr->mode & SWAP;                                           \
-        const ROW_OF(T) *as = row_at(warp, swap ? instr->b : instr->a);           \
-        const ROW_OF(T) *bs = row_at(warp, swap ? instr->a : instr->b);           \
-        lane_mask answer = 0;                                                     \
-        EACH_LANE(i) {                                                            \
-            T a = IN((T)as[i]), b = IN((T)bs[i]);                                 \
-            answer |= lane_bits[i] & -(lane_mask)(condition);                     \
-        }                                                                         \
-        answer = instr->mode & INVERT ? ~answer : answer;                         \
-        if (instr->mode & LONG_FORM)                                              \
-            finish_long_form(warp, instr, answer);                                \
-        else                                                                      \
-            set_predicate(warp, instr->d, answer);                                \
-        return instr + 1;                                                         \
+#define COMPARISON(name, T, IN, condition)                              \
+    VECTOR_HANDLER(name)                                                \
+    {                                                                   \
+        bool swap = instr->mode & SWAP;                                 \
+        const ROW_OF(T) *as = row_at(warp, swap ? instr->b : instr->a); \
+        const ROW_OF(T) *bs = row_at(warp, swap ? instr->a : instr->b); \
+        lane_mask answer = 0;                                           \
+        EACH_LANE(i) {                                                  \
+            T a = IN((T)as[i]), b = IN((T)bs[i]);                       \
+            answer |= lane_bits[i] & -(lane_mask)(condition);           \
+        }                                                               \
+        answer = instr->mode & INVERT ? ~answer : answer;               \
+        if (instr->mode & LONG_FORM)                                    \
+            finish_long_form(warp, instr, answer);                      \
+        else                                                            \
+            set_predicate(warp, instr->d, answer);                      \
+        return instr + 1;                                               \
     }
 
-#define INTEGER_TESTS(T)                \
+#define INTEGER_TESTS(T)               \
     COMPARISON(equal_##T, T, , a == b) \
     COMPARISON(less_##T, T, , a < b)   \
     static const struct vector_handler *const tests_##T[TEST_COUNT] = {&equal_##T, &less_##T};
 
-#define FLOAT_TESTS(id, T, IN)                                         \
-    COMPARISON(equal_##id, T, IN, a == b)                              \
-    COMPARISON(less_##id, T, IN, a < b)                                \
-    COMPARISON(at_most_##id, T, IN, a <= b)                            \
-    COMPARISON(differs_##id, T, IN, (a < b) | (a > b))                 \
-    COMPARISON(unordered_##id, T, IN, isunordered(a, b))               \
+#define FLOAT_TESTS(id, T, IN)                                           \
+    COMPARISON(equal_##id, T, IN, a == b)                                \
+    COMPARISON(less_##id, T, IN, a < b)                                  \
+    COMPARISON(at_most_##id, T, IN, a <= b)                              \
+    COMPARISON(differs_##id, T, IN, (a < b) | (a > b))                   \
+    COMPARISON(unordered_##id, T, IN, isunordered(a, b))                 \
     static const struct vector_handler *const tests_##id[TEST_COUNT] = { \
         &equal_##id, &less_##id, &at_most_##id, &differs_##id, &unordered_##id};
 
@@ -77,19 +77,30 @@ struct comparison {
 };
 
 static const struct comparison integer_comparisons[] = {
-    {"eq", EQUAL, 0},      {"ne", EQUAL, INVERT},   {"lt lo", LESS, 0},
-    {"gt hi", LESS, SWAP}, {"ge hs", LESS, INVERT}, {"le ls", LESS, SWAP | INVERT},
+    {"eq", EQUAL, 0},
+    {"ne", EQUAL, INVERT},
+    {"lt lo", LESS, 0},
+    {"gt hi", LESS, SWAP},
+    {"ge hs", LESS, INVERT},
+    {"le ls", LESS, SWAP | INVERT},
     {0},
 };
 
 static const struct comparison float_comparisons[] = {
-    {"eq", EQUAL, 0},           {"neu", EQUAL, INVERT},
-    {"ne", LESS_OR_GREATER, 0}, {"equ", LESS_OR_GREATER, INVERT},
-    {"lt", LESS, 0},            {"geu", LESS, INVERT},
-    {"gt", LESS, SWAP},         {"leu", LESS, SWAP | INVERT},
-    {"le", LESS_OR_EQUAL, 0},   {"gtu", LESS_OR_EQUAL, INVERT},
-    {"ge", LESS_OR_EQUAL, SWAP}, {"ltu", LESS_OR_EQUAL, SWAP | INVERT},
-    {"nan", UNORDERED, 0},      {"num", UNORDERED, INVERT},
+    {"eq", EQUAL, 0},
+    {"neu", EQUAL, INVERT},
+    {"ne", LESS_OR_GREATER, 0},
+    {"equ", LESS_OR_GREATER, INVERT},
+    {"lt", LESS, 0},
+    {"geu", LESS, INVERT},
+    {"gt", LESS, SWAP},
+    {"leu", LESS, SWAP | INVERT},
+    {"le", LESS_OR_EQUAL, 0},
+    {"gtu", LESS_OR_EQUAL, INVERT},
+    {"ge", LESS_OR_EQUAL, SWAP},
+    {"ltu", LESS_OR_EQUAL, SWAP | INVERT},
+    {"nan", UNORDERED, 0},
+    {"num", UNORDERED, INVERT},
     {0},
 };
 

@@ -104,11 +104,12 @@ static bool decode_exit(struct decoder *d)
 static bool trap(struct warp *warp, const struct instr *instr)
 {
     (void)instr;
-    return warp_fault(warp, FIRST_LANE(warp->active), DIAG_ASSERT,
-                      "A trap comes from __trap(), from a failed check in one of CUDA's headers, or "
-                      "from code that the compiler knows must go wrong, such as a store through a "
-                      "null pointer.",
-                      "reaches a trap, which ends the launch");
+    return warp_fault(
+        warp, FIRST_LANE(warp->active), DIAG_ASSERT,
+        "A trap comes from __trap(), from a failed check in one of CUDA's headers, or "
+        "from code that the compiler knows must go wrong, such as a store through a "
+        "null pointer.",
+        "reaches a trap, which ends the launch");
 }
 
 static bool decode_trap(struct decoder *d)

@@ -28,7 +28,7 @@ struct sim_program {
 
 struct sim {
     struct sim_config config;
-    bool wide; /* use the handlers for AVX2 and FMA */
+    bool wide;                  /* use the handlers for AVX2 and FMA */
     VEC(struct region) regions; /* in order of address */
     VEC(struct texture) textures;
     uint64_t next_address; /* of its own */

@@ -80,51 +80,52 @@ INLINE bool contiguous(const u32 *offsets, uint32_t size)
 }
 
 /* M is the type in memory, and V that of the register, which may be wider. */
-#define LOAD(M, V)                                                                \
-    VECTOR_HANDLER(load_##M##_##V)                                                \
-    {                                                                             \
-        u32 offsets[WARP_SIZE];                                                   \
-        size_t count = instr->dst_count;                                          \
+#define LOAD(M, V)                                                                     \
+    VECTOR_HANDLER(load_##M##_##V)                                                     \
+    {                                                                                  \
+        u32 offsets[WARP_SIZE];                                                        \
+        size_t count = instr->dst_count;                                               \
         const uint8_t *bytes = locate(warp, instr, count * sizeof(M), false, offsets); \
-        if (!bytes)                                                               \
-            return run_load(warp, instr);                                         \
-        for (size_t part = 0; part < count; part++, bytes += sizeof(M)) {         \
-            ROW_OF(V) *out = begin_result(warp, instr->dst[part].row);            \
-            const M *run = (const M *)(bytes + offsets[0]);                       \
-            if (contiguous(offsets, sizeof(M)))                                   \
-                EACH_LANE(i)                                                      \
-                    out[i] = (V)run[i];                                           \
-            else                                                                  \
-                EACH_LANE(i)                                                      \
-                    out[i] = (V) * (const M *)(bytes + offsets[i]);               \
-            end_result(warp, instr->dst[part].row, out, sizeof *out);             \
-        }                                                                         \
-        return instr + 1;                                                         \
+        if (!bytes)                                                                    \
+            return run_load(warp, instr);                                              \
+        for (size_t part = 0; part < count; part++, bytes += sizeof(M)) {              \
+            ROW_OF(V) *out = begin_result(warp, instr->dst[part].row);                 \
+            const M *run = (const M *)(bytes + offsets[0]);                            \
+            if (contiguous(offsets, sizeof(M)))                                        \
+                EACH_LANE(i)                                                           \
+                    out[i] = (V)run[i];                                                \
+            else                                                                       \
+                EACH_LANE(i)                                                           \
+                    out[i] = (V) * (const M *)(bytes + offsets[i]);                    \
+            end_result(warp, instr->dst[part].row, out, sizeof *out);                  \
+        }                                                                              \
+        return instr + 1;                                                              \
     }
 
-#define STORE(M, V)                                                               \
-    VECTOR_HANDLER(store_##M##_##V)                                               \
-    {                                                                             \
-        u32 offsets[WARP_SIZE];                                                   \
-        size_t count = instr->src_count;                                          \
-        uint8_t *bytes = locate(warp, instr, count * sizeof(M), true, offsets);   \
-        if (!bytes)                                                               \
-            return run_store(warp, instr);                                        \
-        for (size_t part = 0; part < count; part++, bytes += sizeof(M)) {         \
-            const ROW_OF(V) *values = row_at(warp, instr->src[part].row);         \
-            M *run = (M *)(bytes + offsets[0]);                                   \
-            if (warp->active == ALL_LANES && contiguous(offsets, sizeof(M)))      \
-                EACH_LANE(i)                                                      \
-                    run[i] = values[i];                                           \
-            else                                                                  \
-                FOR_LANES(i, warp->active)                                        \
-                    *(M *)(bytes + offsets[i]) = values[i];                       \
-        }                                                                         \
-        return instr + 1;                                                         \
+#define STORE(M, V)                                                             \
+    VECTOR_HANDLER(store_##M##_##V)                                             \
+    {                                                                           \
+        u32 offsets[WARP_SIZE];                                                 \
+        size_t count = instr->src_count;                                        \
+        uint8_t *bytes = locate(warp, instr, count * sizeof(M), true, offsets); \
+        if (!bytes)                                                             \
+            return run_store(warp, instr);                                      \
+        for (size_t part = 0; part < count; part++, bytes += sizeof(M)) {       \
+            const ROW_OF(V) *values = row_at(warp, instr->src[part].row);       \
+            M *run = (M *)(bytes + offsets[0]);                                 \
+            if (warp->active == ALL_LANES && contiguous(offsets, sizeof(M)))    \
+                EACH_LANE(i)                                                    \
+                    run[i] = values[i];                                         \
+            else                                                                \
+                FOR_LANES(i, warp->active)                                      \
+                    *(M *)(bytes + offsets[i]) = values[i];                     \
+        }                                                                       \
+        return instr + 1;                                                       \
     }
 
 #define LOADS(X) \
-    X(u32, u32) X(u64, u64) X(u8, u32) X(s8, u16) X(s8, u32) X(u16, u32) X(s16, u32) X(u32, u64) X(s32, u64)
+    X(u32, u32)  \
+    X(u64, u64) X(u8, u32) X(s8, u16) X(s8, u32) X(u16, u32) X(s16, u32) X(u32, u64) X(s32, u64)
 #define STORES(X) X(u32, u32) X(u64, u64) X(u8, u32) X(u16, u32) X(u32, u64)
 LOADS(LOAD)
 STORES(STORE)
@@ -154,8 +155,8 @@ VECTOR_HANDLER(add_u32)
 
 struct shortcut {
     enum access_kind kind;
-    uint8_t size;    /* of an element in memory */
-    uint8_t bits;    /* of the value that goes to or from its row */
+    uint8_t size; /* of an element in memory */
+    uint8_t bits; /* of the value that goes to or from its row */
     bool sign_extends;
     const struct vector_handler *handler;
 };
@@ -169,7 +170,8 @@ static bool suits(const struct shortcut *shortcut, enum access_kind kind,
                   const struct operand_list *operands)
 {
     for (const struct operand *at = operands->at; at < operands->at + operands->count; at++) {
-        bool extends = kind == ACCESS_LOAD && ptx_is_signed(at->type) && at->bits > ptx_bits(at->type);
+        bool extends =
+            kind == ACCESS_LOAD && ptx_is_signed(at->type) && at->bits > ptx_bits(at->type);
         if (shortcut->size * 8 != ptx_bits(at->type) || shortcut->sign_extends != extends ||
             shortcut->bits != (extends ? at->bits : MAX(at->bits, 32)))
             return false;

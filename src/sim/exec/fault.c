@@ -128,9 +128,10 @@ const struct instr *run_lacking(struct warp *warp, const struct instr *instr)
                  operand);
     else
         diag_set(&diag, DIAG_ERROR, "the simulator cannot run the instruction `%s`", name);
-    diag_set_hint(&diag, "%s", feature ? "This kernel needs a GPU."
-                                       : "If it is inline PTX, check its spelling and its operands. "
-                                         "Otherwise this kernel needs a GPU.");
+    diag_set_hint(&diag, "%s",
+                  feature ? "This kernel needs a GPU."
+                          : "If it is inline PTX, check its spelling and its operands. "
+                            "Otherwise this kernel needs a GPU.");
     report_error(warp, &diag);
     return NULL;
 }
@@ -181,7 +182,8 @@ static struct diag explain_stuck_warp(struct waiter stuck)
                           : ALL_LANES;
     unsigned other = FIRST_LANE(missing & named ? missing & named : stuck.warp->live);
     char what[160];
-    SET_STRING(what, "waits for ever for lane %u of its warp, which is waiting somewhere else", other);
+    SET_STRING(what, "waits for ever for lane %u of its warp, which is waiting somewhere else",
+               other);
     struct diag diag = about_lanes(
         stuck.warp, LANE_BIT(lane), DIAG_WARP_MASK, what,
         "Every lane that a mask names must make the same call, with the same mask. Move the call "
@@ -196,8 +198,9 @@ static struct diag explain_stuck_barrier(const struct block *block, struct waite
     char what[160];
     SET_STRING(what, "waits for ever at barrier %u, as the threads it needs wait at another",
                stuck.path->barrier);
-    struct diag diag = about_lanes(stuck.warp, LANE_BIT(FIRST_LANE(stuck.path->lanes)), DIAG_BARRIER,
-                                   what, "Every thread that a barrier counts on must reach it.");
+    struct diag diag =
+        about_lanes(stuck.warp, LANE_BIT(FIRST_LANE(stuck.path->lanes)), DIAG_BARRIER, what,
+                    "Every thread that a barrier counts on must reach it.");
     if (other.path)
         place_path(other.warp, other.path, &diag.other);
     return diag;
@@ -211,8 +214,9 @@ void report_deadlock(struct block *block)
         return;
     }
     struct waiter stuck = find_waiter(block, PATH_AT_SYNC, NULL);
-    struct diag diag = stuck.path ? explain_stuck_warp(stuck)
-                                  : explain_stuck_barrier(block, find_waiter(block, PATH_AT_BARRIER, NULL));
+    struct diag diag =
+        stuck.path ? explain_stuck_warp(stuck)
+                   : explain_stuck_barrier(block, find_waiter(block, PATH_AT_BARRIER, NULL));
     runner_halt(block->runner, OUTCOME_FAULT, &diag);
 }
 
@@ -261,12 +265,14 @@ void report_time_limit(struct block *block)
     warp_format_thread(&thread, warp, lane);
     diag_set(&diag, DIAG_HANG, "no block has finished in %g second%s, and %s is still running here",
              limit, limit == 1 ? "" : "s", thread.at);
-    diag_set_hint(&diag, "%s",
-                  grid->block_count > grid->schedule->most_resident && block->runner->resident.count >= grid->schedule->most_resident
-                      ? "The blocks seem to wait for one that cannot start until they finish. A GPU "
-                        "holds only so many at once: use a smaller grid, or two launches."
-                      : "Check that the loop's condition can become false. If the kernel is only "
-                        "slow, allow it longer with `set timeout`.");
+    diag_set_hint(
+        &diag, "%s",
+        grid->block_count > grid->schedule->most_resident &&
+                block->runner->resident.count >= grid->schedule->most_resident
+            ? "The blocks seem to wait for one that cannot start until they finish. A GPU "
+              "holds only so many at once: use a smaller grid, or two launches."
+            : "Check that the loop's condition can become false. If the kernel is only "
+              "slow, allow it longer with `set timeout`.");
     grid_place(grid, loc, &diag.at);
     text_free(&thread);
     runner_halt(block->runner, OUTCOME_FAULT, &diag);

@@ -29,7 +29,8 @@ struct graph {
 
 static bool falls_through(const struct instr *instr)
 {
-    return instr->guard || (instr->op != OP_BRANCH && instr->op != OP_RETURN && instr->op != OP_EXIT);
+    return instr->guard ||
+           (instr->op != OP_BRANCH && instr->op != OP_RETURN && instr->op != OP_EXIT);
 }
 
 static size_t targets_of(const struct instr *instr, const struct instr *const **targets)

@@ -92,7 +92,8 @@ bool warp_reserve_stack(struct warp *warp, uint64_t end)
                           "large arrays in global memory, and check that any recursion ends.",
                           "overflows its stack, which holds %d KiB", MAX_STACK >> 10);
     for (unsigned lane = 0; warp->local && lane < WARP_SIZE; lane++)
-        memcpy(local + lane * size, warp->local + (size_t)lane * warp->local_size, warp->local_size);
+        memcpy(local + lane * size, warp->local + (size_t)lane * warp->local_size,
+               warp->local_size);
     free(warp->local);
     warp->local = local;
     warp->local_size = size;

@@ -72,10 +72,10 @@ struct warp {
 
 struct barrier {
     lane_mask arrived[MAX_BLOCK_WARPS];
-    uint32_t warps;    /* a bit for each warp whose live lanes have all arrived */
-    uint32_t expected; /* threads, or 0 for the whole block */
+    uint32_t warps;         /* a bit for each warp whose live lanes have all arrived */
+    uint32_t expected;      /* threads, or 0 for the whole block */
     uint32_t voters, votes; /* of bar.red: how many threads came, and how many said true */
-    uint64_t clock; /* of the latest to arrive */
+    uint64_t clock;         /* of the latest to arrive */
 };
 
 struct block {

@@ -40,7 +40,9 @@ void unpack_data(struct warp *warp, const struct operand *operands, size_t count
         } else {
             FOR_LANES(lane, warp->active)
                 lane_set(warp, &operands[i], lane,
-                         size == 1 ? data[lane].bytes[i] : size == 2 ? data[lane].u16[i] : data[lane].u32[i]);
+                         size == 1   ? data[lane].bytes[i]
+                         : size == 2 ? data[lane].u16[i]
+                                     : data[lane].u32[i]);
         }
     }
 }

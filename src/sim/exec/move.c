@@ -77,7 +77,9 @@ VECTOR_HANDLER(shift_address)
 static bool decode_cvta(struct decoder *d)
 {
     enum space space = take_space(d);
-    uint64_t window = space == SPACE_SHARED ? SHARED_WINDOW : space == SPACE_LOCAL ? LOCAL_WINDOW : 0;
+    uint64_t window = space == SPACE_SHARED  ? SHARED_WINDOW
+                      : space == SPACE_LOCAL ? LOCAL_WINDOW
+                                             : 0;
     uint64_t *distance = decoder_alloc(d, sizeof *distance);
     *distance = take(d, "to") ? -window : window;
     d->instr->data = distance;

@@ -63,11 +63,11 @@ static bool parse_conversion(struct printer *p, struct conversion *c)
 }
 
 /* The C library does the formatting, from a conversion that is known to be sound. */
-#define PRINT(p, c, size, value)                                         \
-    do {                                                                 \
-        char format[24];                                                 \
+#define PRINT(p, c, size, value)                                          \
+    do {                                                                  \
+        char format[24];                                                  \
         SET_STRING(format, "%%%s*.*%s%c", (c)->flags, size, (c)->letter); \
-        text_addf((p)->out, format, (c)->width, (c)->precision, value);  \
+        text_addf((p)->out, format, (c)->width, (c)->precision, value);   \
     } while (0)
 
 static bool print_integer(struct printer *p, const struct conversion *c)

@@ -41,12 +41,12 @@ struct runner {
     uint64_t executed; /* warp instructions */
     uint64_t random;
     uint64_t next_block, end_block; /* the turns to start that it has claimed */
-    uint64_t finished, checked_at;  /* blocks since it last looked at the clock, and EXECUTED then */
-    uint64_t fruitless_rounds;      /* of visits, since a block last finished */
+    uint64_t finished, checked_at; /* blocks since it last looked at the clock, and EXECUTED then */
+    uint64_t fruitless_rounds;     /* of visits, since a block last finished */
 
     VEC(struct block *) resident, spare;
-    VEC(struct frame *) frames;  /* all that it has made */
-    struct frame **free_frames;  /* a list for each function */
+    VEC(struct frame *) frames;                   /* all that it has made */
+    struct frame **free_frames;                   /* a list for each function */
     struct frame *kernel_frames[MAX_BLOCK_WARPS]; /* the same for the kernel, by warp */
     VEC(struct stack_copy) copies;
     /* Where each instruction last found its address, hashed on the instruction. */
@@ -54,11 +54,11 @@ struct runner {
 };
 
 /* Call HOOK of every observer that has one. */
-#define NOTIFY(grid, hook, ...)                                                   \
-    do {                                                                          \
-        const struct observation *notified = (grid)->observation;                 \
-        for (size_t n = 0; notified && n < notified->observer_count; n++)         \
-            if (notified->observers[n].hook)                                      \
+#define NOTIFY(grid, hook, ...)                                                        \
+    do {                                                                               \
+        const struct observation *notified = (grid)->observation;                      \
+        for (size_t n = 0; notified && n < notified->observer_count; n++)              \
+            if (notified->observers[n].hook)                                           \
                 notified->observers[n].hook(notified->observers[n].self, __VA_ARGS__); \
     } while (0)
 
@@ -113,7 +113,8 @@ void frame_close(struct warp *warp, struct frame *frame, lane_mask lanes);
 /* Make local memory reach to END, or stop the launch. */
 bool warp_reserve_stack(struct warp *warp, uint64_t end);
 
-/* ---- barrier.c and sync.c: release whoever need wait no longer, now that lanes have exited ---- */
+/* ---- barrier.c and sync.c: release whoever need wait no longer, now that lanes have exited ----
+ */
 
 void settle_barriers(struct warp *warp);
 void settle_syncs(struct warp *warp);

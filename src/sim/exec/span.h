@@ -57,7 +57,8 @@ find_span(const struct warp *warp, enum space space, uint64_t address, bool writ
             *last = sim_region(grid->sim, address);
         span = region_span(*last, writing);
     } else if (!writing) {
-        span = (struct span){PARAM_WINDOW, grid->launch.params_size, (uint8_t *)grid->launch.params, 0};
+        span = (struct span){PARAM_WINDOW, grid->launch.params_size, (uint8_t *)grid->launch.params,
+                             0};
     }
     span.address += window;
     return span;

@@ -4,45 +4,47 @@
 enum { CYCLES_PER_INSTRUCTION = 4, CYCLES_PER_NANOSECOND = 2, SM_WARPS = 64 };
 
 /* Columns: an identifier, the names, and the value. */
-#define SAME_IN_EVERY_BLOCK(X)                                                         \
-    X(NTID_X, "%ntid.x", grid->launch.block.x)                                         \
-    X(NTID_Y, "%ntid.y", grid->launch.block.y)                                         \
-    X(NTID_Z, "%ntid.z", grid->launch.block.z)                                         \
-    X(NCTAID_X, "%nctaid.x %nclusterid.x", grid->launch.grid.x)                        \
-    X(NCTAID_Y, "%nctaid.y %nclusterid.y", grid->launch.grid.y)                        \
-    X(NCTAID_Z, "%nctaid.z %nclusterid.z", grid->launch.grid.z)                        \
-    X(WARPID, "%warpid", warp->number)                                                 \
-    X(NWARPID, "%nwarpid", SM_WARPS)                                                   \
-    X(NSMID, "%nsmid", grid->sim->config.sm_count)                                     \
-    X(DYNAMIC_SMEM, "%dynamic_smem_size", grid->launch.shared)                         \
-    X(TOTAL_SMEM, "%total_smem_size %aggr_smem_size", grid->shared_end - RESERVED_SHARED) \
-    X(RESERVED_SMEM, "%reserved_smem_offset_end %reserved_smem_offset_cap", RESERVED_SHARED) \
-    X(GROUPS_SMEM, "%reserved_smem_offset_1", RESERVED_SHARED / 2)                     \
-    X(WORKSPACE_HIGH, "%envreg1", grid->sim->grid_sync_address >> 32)                  \
-    X(WORKSPACE_LOW, "%envreg2", (uint32_t)grid->sim->grid_sync_address)               \
+#define SAME_IN_EVERY_BLOCK(X)                                                                   \
+    X(NTID_X, "%ntid.x", grid->launch.block.x)                                                   \
+    X(NTID_Y, "%ntid.y", grid->launch.block.y)                                                   \
+    X(NTID_Z, "%ntid.z", grid->launch.block.z)                                                   \
+    X(NCTAID_X, "%nctaid.x %nclusterid.x", grid->launch.grid.x)                                  \
+    X(NCTAID_Y, "%nctaid.y %nclusterid.y", grid->launch.grid.y)                                  \
+    X(NCTAID_Z, "%nctaid.z %nclusterid.z", grid->launch.grid.z)                                  \
+    X(WARPID, "%warpid", warp->number)                                                           \
+    X(NWARPID, "%nwarpid", SM_WARPS)                                                             \
+    X(NSMID, "%nsmid", grid->sim->config.sm_count)                                               \
+    X(DYNAMIC_SMEM, "%dynamic_smem_size", grid->launch.shared)                                   \
+    X(TOTAL_SMEM, "%total_smem_size %aggr_smem_size", grid->shared_end - RESERVED_SHARED)        \
+    X(RESERVED_SMEM, "%reserved_smem_offset_end %reserved_smem_offset_cap", RESERVED_SHARED)     \
+    X(GROUPS_SMEM, "%reserved_smem_offset_1", RESERVED_SHARED / 2)                               \
+    X(WORKSPACE_HIGH, "%envreg1", grid->sim->grid_sync_address >> 32)                            \
+    X(WORKSPACE_LOW, "%envreg2", (uint32_t)grid->sim->grid_sync_address)                         \
     X(ONE, "%gridid %cluster_nctarank %cluster_nctaid.x %cluster_nctaid.y %cluster_nctaid.z", 1) \
-    X(ZERO, "%cluster_ctarank %cluster_ctaid.x %cluster_ctaid.y %cluster_ctaid.z "     \
-            "%is_explicit_cluster %reserved_smem_offset_begin %reserved_smem_offset_0 " \
-            "%envreg0 %envreg3 %pm0 %pm1 %pm2 %pm3", 0)
+    X(ZERO,                                                                                      \
+      "%cluster_ctarank %cluster_ctaid.x %cluster_ctaid.y %cluster_ctaid.z "                     \
+      "%is_explicit_cluster %reserved_smem_offset_begin %reserved_smem_offset_0 "                \
+      "%envreg0 %envreg3 %pm0 %pm1 %pm2 %pm3",                                                   \
+      0)
 
-#define DIFFERENT_IN_EACH_LANE(X)                                  \
-    X(TID_X, "%tid.x", thread % shape.x)                           \
-    X(TID_Y, "%tid.y", thread / shape.x % shape.y)                 \
-    X(TID_Z, "%tid.z", thread / shape.x / shape.y)                 \
-    X(LANEID, "%laneid", lane)                                     \
-    X(LANEMASK_EQ, "%lanemask_eq", LANE_BIT(lane))                 \
-    X(LANEMASK_LT, "%lanemask_lt", LANE_BIT(lane) - 1)             \
-    X(LANEMASK_LE, "%lanemask_le", 2 * LANE_BIT(lane) - 1)         \
-    X(LANEMASK_GT, "%lanemask_gt", ~(2 * LANE_BIT(lane) - 1))      \
+#define DIFFERENT_IN_EACH_LANE(X)                             \
+    X(TID_X, "%tid.x", thread % shape.x)                      \
+    X(TID_Y, "%tid.y", thread / shape.x % shape.y)            \
+    X(TID_Z, "%tid.z", thread / shape.x / shape.y)            \
+    X(LANEID, "%laneid", lane)                                \
+    X(LANEMASK_EQ, "%lanemask_eq", LANE_BIT(lane))            \
+    X(LANEMASK_LT, "%lanemask_lt", LANE_BIT(lane) - 1)        \
+    X(LANEMASK_LE, "%lanemask_le", 2 * LANE_BIT(lane) - 1)    \
+    X(LANEMASK_GT, "%lanemask_gt", ~(2 * LANE_BIT(lane) - 1)) \
     X(LANEMASK_GE, "%lanemask_ge", ~(LANE_BIT(lane) - 1))
 
-#define CHANGING(X)                                                          \
-    X(CTAID_X, "%ctaid.x %clusterid.x", warp->block->position.x)             \
-    X(CTAID_Y, "%ctaid.y %clusterid.y", warp->block->position.y)             \
-    X(CTAID_Z, "%ctaid.z %clusterid.z", warp->block->position.z)             \
-    X(SMID, "%smid", warp->block->number % grid->sim->config.sm_count)       \
-    X(CLOCK, "%clock %clock64", read_clock(warp))                            \
-    X(CLOCK_HI, "%clock_hi", read_clock(warp) >> 32)                         \
+#define CHANGING(X)                                                                    \
+    X(CTAID_X, "%ctaid.x %clusterid.x", warp->block->position.x)                       \
+    X(CTAID_Y, "%ctaid.y %clusterid.y", warp->block->position.y)                       \
+    X(CTAID_Z, "%ctaid.z %clusterid.z", warp->block->position.z)                       \
+    X(SMID, "%smid", warp->block->number % grid->sim->config.sm_count)                 \
+    X(CLOCK, "%clock %clock64", read_clock(warp))                                      \
+    X(CLOCK_HI, "%clock_hi", read_clock(warp) >> 32)                                   \
     X(TIMER, "%globaltimer %globaltimer_lo", read_clock(warp) / CYCLES_PER_NANOSECOND) \
     X(TIMER_HI, "%globaltimer_hi", read_clock(warp) / CYCLES_PER_NANOSECOND >> 32)
 

@@ -65,14 +65,16 @@ static void explain_with_target(struct stray *stray, const struct target *target
     if (offset < target->size && stray->address % alignment(stray->access)) {
         stray->kind = DIAG_MISALIGNED;
         text_addf(&stray->what,
-                  "%u bytes at byte %" PRIu64 " of %s, an address that is not a multiple of %" PRIu64,
+                  "%u bytes at byte %" PRIu64
+                  " of %s, an address that is not a multiple of %" PRIu64,
                   stray->access->size, offset, target->array.name, alignment(stray->access));
         stray->advice = "A GPU needs every value to lie at a multiple of its own size. Check any "
                         "cast from a pointer to a smaller type.";
         return;
     }
     /* A wide access may start inside, and only end outside. */
-    add_element(stray, target, offset < target->size ? target->address + target->size : stray->address);
+    add_element(stray, target,
+                offset < target->size ? target->address + target->size : stray->address);
     text_addf(&stray->what, ", but %s has %" PRIu64 " element%s", target->array.name, length,
               plural(length));
     stray->advice = index_advice;
@@ -145,7 +147,8 @@ static void explain_shared(struct stray *stray)
     for (size_t i = 1; i < grid->shared.count; i++)
         if ((int64_t)grid->shared.at[i].address <= (int64_t)stray->address)
             nearest = &grid->shared.at[i];
-    struct target target = variable_target(stray, nearest->variable, nearest->address, nearest->size);
+    struct target target =
+        variable_target(stray, nearest->variable, nearest->address, nearest->size);
     explain_with_target(stray, &target);
     if (stray->kind == DIAG_OUT_OF_BOUNDS && nearest->variable->size == 0)
         stray->advice = "An `extern __shared__` array gets its size from the launch's third "

@@ -86,9 +86,9 @@ static void compute_redux(struct meeting *m)
     int64_t total = (int64_t)m->in[0][FIRST_LANE(m->lanes)];
     FOR_LANES(lane, m->lanes & (m->lanes - 1)) {
         int64_t value = (int64_t)m->in[0][lane];
-        const int64_t results[] = {[SUM] = total + value,          [LEAST] = MIN(total, value),
-                                   [GREATEST] = MAX(total, value), [BIT_AND] = total & value,
-                                   [BIT_OR] = total | value,       [BIT_XOR] = total ^ value};
+        const int64_t results[] = {
+            [SUM] = total + value,     [LEAST] = MIN(total, value), [GREATEST] = MAX(total, value),
+            [BIT_AND] = total & value, [BIT_OR] = total | value,    [BIT_XOR] = total ^ value};
         total = results[m->mode];
     }
     set_all(m->out[0], total);
@@ -259,7 +259,8 @@ static bool bind_collective(struct decoder *d, enum op op, const struct collecti
             return false;
     d->instr->data = collective;
     d->instr->mode = mode;
-    return rows_fit(d->builder, results ? 1 + pair : 0, inputs + 1) && run_as(d, op, run_collective);
+    return rows_fit(d->builder, results ? 1 + pair : 0, inputs + 1) &&
+           run_as(d, op, run_collective);
 }
 
 static bool decode_syncwarp(struct decoder *d)
@@ -312,7 +313,12 @@ static bool decode_activemask(struct decoder *d)
 }
 
 const struct family sync_families[] = {
-    {"bar", decode_syncwarp}, {"shfl", decode_shfl},   {"vote", decode_vote},
-    {"match", decode_match},  {"redux", decode_redux}, {"elect", decode_elect},
-    {"activemask", decode_activemask}, {0},
+    {"bar", decode_syncwarp},
+    {"shfl", decode_shfl},
+    {"vote", decode_vote},
+    {"match", decode_match},
+    {"redux", decode_redux},
+    {"elect", decode_elect},
+    {"activemask", decode_activemask},
+    {0},
 };

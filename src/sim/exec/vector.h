@@ -11,7 +11,7 @@
 
 #ifdef __x86_64__
 #define WIDE_TARGET __attribute__((target("avx2,fma,bmi,bmi2")))
-#define cpu_has_wide_vectors()                                           \
+#define cpu_has_wide_vectors()                                          \
     (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && \
      __builtin_cpu_supports("bmi2"))
 #else
@@ -26,18 +26,18 @@ struct vector_handler {
 };
 
 /* Define the struct vector_handler NAME. The body of an instr_handler follows. */
-#define VECTOR_HANDLER(name)                                                                     \
-    INLINE instr_handler name##_body;                                                            \
-    static const struct instr *name##_portable(struct warp *warp, const struct instr *instr)     \
-    {                                                                                            \
-        return name##_body(warp, instr);                                                         \
-    }                                                                                            \
-    WIDE_TARGET static const struct instr *name##_wide(struct warp *warp,                        \
-                                                       const struct instr *instr)                \
-    {                                                                                            \
-        return name##_body(warp, instr);                                                         \
-    }                                                                                            \
-    static const struct vector_handler name = {name##_portable, name##_wide};                    \
+#define VECTOR_HANDLER(name)                                                                 \
+    INLINE instr_handler name##_body;                                                        \
+    static const struct instr *name##_portable(struct warp *warp, const struct instr *instr) \
+    {                                                                                        \
+        return name##_body(warp, instr);                                                     \
+    }                                                                                        \
+    WIDE_TARGET static const struct instr *name##_wide(struct warp *warp,                    \
+                                                       const struct instr *instr)            \
+    {                                                                                        \
+        return name##_body(warp, instr);                                                     \
+    }                                                                                        \
+    static const struct vector_handler name = {name##_portable, name##_wide};                \
     INLINE const struct instr *name##_body(struct warp *warp, const struct instr *instr)
 
 static inline bool run_vector(struct decoder *d, enum op op, const struct vector_handler *handler)
@@ -73,7 +73,8 @@ typedef f32 row_f32;
 typedef f64 row_f64;
 
 /* LANE_BIT as a table, for processors that cannot shift each element by its own count. */
-#define EIGHT_BITS(n) 1U << (n), 2U << (n), 4U << (n), 8U << (n), 16U << (n), 32U << (n), 64U << (n), 128U << (n)
+#define EIGHT_BITS(n) \
+    1U << (n), 2U << (n), 4U << (n), 8U << (n), 16U << (n), 32U << (n), 64U << (n), 128U << (n)
 static const uint32_t lane_bits[WARP_SIZE] = {EIGHT_BITS(0), EIGHT_BITS(8), EIGHT_BITS(16),
                                               EIGHT_BITS(24)};
 static const uint64_t wide_lane_bits[WARP_SIZE] = {EIGHT_BITS(0), EIGHT_BITS(8), EIGHT_BITS(16),

@@ -148,8 +148,8 @@ static void note_addresses_taken(struct parser *p, const struct ptx_statement *s
 /* statement = label | [ "@" operand ] opcode list ";" */
 static bool parse_statement(struct parser *p)
 {
-    struct ptx_statement statement = {
-        .ptx_line = p->lexer.line, .loc = p->locs.count ? p->locs.at[p->locs.count - 1] : NULL};
+    struct ptx_statement statement = {.ptx_line = p->lexer.line,
+                                      .loc = p->locs.count ? p->locs.at[p->locs.count - 1] : NULL};
     struct ptx_operand guard, list;
     struct ptx_token word;
     if (accept_mark(p, "@")) {

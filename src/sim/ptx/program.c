@@ -30,11 +30,16 @@ void ptx_free(struct ptx_program *program)
 bool ptx_is_toolkit_header(const char *path)
 {
     static const char *const marks[] = {
-        "/include/cccl/",   "/include/cuda/",     "/include/cub/",     "/include/thrust/",
-        "/include/crt/",    "/include/nv/",       "/include/c++/",     "/include/cooperative_groups",
-        "/include/cuda_",   "/include/curand",    "/include/sm_",      "/include/device_",
-        "/include/mma.h",   "/include/vector_",   "/include/texture_", "/include/surface_",
-        "/include/cuComplex.h", "/usr/include/", "__nv_nvrtc_builtin",
+        "/include/cccl/",       "/include/cuda/",
+        "/include/cub/",        "/include/thrust/",
+        "/include/crt/",        "/include/nv/",
+        "/include/c++/",        "/include/cooperative_groups",
+        "/include/cuda_",       "/include/curand",
+        "/include/sm_",         "/include/device_",
+        "/include/mma.h",       "/include/vector_",
+        "/include/texture_",    "/include/surface_",
+        "/include/cuComplex.h", "/usr/include/",
+        "__nv_nvrtc_builtin",
     };
     for (size_t i = 0; i < COUNT(marks); i++)
         if (strstr(path, marks[i]))

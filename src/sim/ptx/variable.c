@@ -41,8 +41,11 @@ bool ptx_parse_registers(struct parser *p)
         struct ptx_token word;
         if (!ptx_expect(p, TOKEN_WORD, "a register's name", &word))
             return false;
-        struct name name = {
-            .text = word.text, .length = word.length, .kind = NAME_REGISTER, .type = type, .count = 1};
+        struct name name = {.text = word.text,
+                            .length = word.length,
+                            .kind = NAME_REGISTER,
+                            .type = type,
+                            .count = 1};
         if (accept_mark(p, "<")) {
             name.kind = NAME_REGISTER_RANGE;
             if (!ptx_parse_count(p, &name.count) || !ptx_expect_mark(p, ">"))
@@ -172,7 +175,8 @@ static bool skip_pointee(struct parser *p)
     return !accept_directive(p, "align") || parse_alignment(p, &align);
 }
 
-/* specifiers = space { ".align" count | ".attribute" "(" ... ")" | ".v2" | ".v4" | type | pointee } */
+/* specifiers = space { ".align" count | ".attribute" "(" ... ")" | ".v2" | ".v4" | type | pointee }
+ */
 static bool parse_specifiers(struct parser *p, struct ptx_variable *variable)
 {
     if (!ptx_at_space(p, &variable->space))
@@ -184,8 +188,9 @@ static bool parse_specifiers(struct parser *p, struct ptx_variable *variable)
         if (accept_directive(p, "align"))
             ok = parse_alignment(p, &variable->align);
         else if (accept_directive(p, "attribute"))
-            ok = accept_mark(p, "(") && accept_directive(p, "managed") ? ptx_expect_mark(p, ")")
-                                                                       : ptx_expected(p, ".managed");
+            ok = accept_mark(p, "(") && accept_directive(p, "managed")
+                     ? ptx_expect_mark(p, ")")
+                     : ptx_expected(p, ".managed");
         else if (accept_directive(p, "ptr"))
             ok = skip_pointee(p);
         else if (accept_directive(p, "v2"))
