@@ -34,6 +34,7 @@ libsim_a_SOURCES += \
 	src/sim/exec/memory.c src/sim/exec/memory.h \
 	src/sim/exec/move.c \
 	src/sim/exec/observer.h \
+	src/sim/exec/optimise.c \
 	src/sim/exec/printf.c \
 	src/sim/exec/registers.c \
 	src/sim/exec/schedule.h \

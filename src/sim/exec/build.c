@@ -109,6 +109,7 @@ static void decode(struct builder *b, struct instr *instr, const struct ptx_stat
         run_as(&d, OP_OTHER, run_lacking);
     if (statement->guard && !add_guard(b->code, instr, statement->guard)) {
         instr->target = NULL;
+        instr->pure = false;
         run_as(&d, OP_OTHER, run_lacking);
     }
 }
@@ -151,6 +152,8 @@ struct code *code_build(const struct ptx_program *program, const struct ptx_func
         code->instrs[i] = (struct instr){.index = i, .statement = statement, .loc = learners};
         decode(&builder, &code->instrs[i], i < count ? &contracted[i] : statement);
     }
+    if (!options.observed)
+        code_optimise(code);
     code_rank(code);
     return code;
 }
@@ -160,6 +163,7 @@ void code_free(struct code *code)
     if (!code)
         return;
     free(code->instrs);
+    free(code->prologue.at);
     free(code->constants.at);
     free(code->stack_addresses.at);
     arena_free(&code->arena);

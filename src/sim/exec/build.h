@@ -41,6 +41,12 @@ struct branch_table {
     const struct instr *targets[];
 };
 
+/* Point *TARGETS at the places that INSTR may branch to, and return how many there are. */
+size_t instr_targets(const struct instr *instr, const struct instr ***targets);
+
+/* optimise.c */
+void code_optimise(struct code *code);
+
 /* flow.c: rank the instructions, so that lanes which part at a branch meet again soon after. */
 void code_rank(struct code *code);
 /* For each instruction, whether a basic block starts there. The caller frees it. */

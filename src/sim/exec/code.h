@@ -92,7 +92,9 @@ struct instr {
     enum op op;
     enum ptx_type type; /* the first that its name mentions; PTX_B32 if none */
     uint8_t dst_count, src_count, address_count;
-    bool invariant; /* from the same sources, a thread gets the same results in every block */
+    /* It has no effect but its results, which for one thread of a kernel, in whichever block,
+     * follow from its operands alone. */
+    bool pure;
     const struct operand *dst, *src; /* vectors are flattened */
     const struct address *address;
     const struct operand *guard; /* or NULL */
@@ -102,6 +104,7 @@ struct instr {
 
     instr_handler *unguarded; /* what RUN calls once it has applied the guard */
     union {
+        instr_handler *fallback;
         void (*each_lane)(struct lane *lane);
         bool (*whole_warp)(struct warp *warp, const struct instr *instr);
     };
@@ -115,9 +118,11 @@ struct constant {
 
 struct code {
     const struct ptx_function *function;
-    /* One for each statement, then a `ret` in case the last statement is not one. */
+    /* One for each statement, then a `ret` in case the last statement is not one. Of those in a
+     * run that nobody observes, some are dropped, and some moved to the PROLOGUE. */
     struct instr *instrs;
     size_t instr_count;
+    VEC(struct instr) prologue; /* run for all lanes when a frame is made */
     /* One for each of the function's. In a run that nobody observes, they may share rows. */
     struct operand *registers;
     VEC(struct constant) constants;

@@ -146,6 +146,7 @@ static bool decode_logic(struct decoder *d)
     bool move = streq(d->opcode, "mov"), invert = streq(d->opcode, "not");
     enum logic logic = streq(d->opcode, "and") ? AND : streq(d->opcode, "xor") ? XOR : OR;
     d->instr->mode = logic << LOGIC_SHIFT | (invert ? INVERT : 0);
+    d->instr->pure = true;
     return take(d, "pred") && bind_all(d, PTX_PRED, move || invert ? 1 : 2) &&
            run_as(d, move ? OP_MOVE : OP_LOGIC, run_logic);
 }

@@ -4,7 +4,19 @@
  * If any lies outside it or is misaligned, the instruction is left to its general handler. */
 #include "sim/exec/memory.h"
 
-enum { GROUP = 8 }; /* lanes in one vector register */
+/* A group is as many lanes as one vector register holds. */
+enum { GROUP = 8, GROUPS = WARP_SIZE / GROUP };
+#define EACH_GROUP(group) _Pragma("GCC unroll 4") for (unsigned group = 0; group < GROUPS; group++)
+
+INLINE uint64_t lane_address(const struct warp *warp, const struct address *given, unsigned lane)
+{
+    const void *row = row_at(warp, given->base.row);
+    if (given->base.bits == 64)
+        return ((const u64 *)row)[lane] + given->offset;
+    return (int32_t)(((const u32 *)row)[lane] + (uint32_t)given->offset);
+}
+
+/* ---- Any addresses ---- */
 
 /* Offsets are 32 bits, so of a huge array only the part around ADDRESS is used. */
 INLINE void narrow_span(struct span *span, uint64_t address)
@@ -26,9 +38,7 @@ INLINE uint8_t *locate(struct warp *warp, const struct instr *instr, uint32_t si
     const struct address *given = instr->address;
     const void *row = row_at(warp, given->base.row);
     bool wide = given->base.bits == 64;
-    unsigned first = FIRST_LANE(warp->active);
-    uint64_t base = wide ? ((const u64 *)row)[first] : ((const u32 *)row)[first];
-    uint64_t address = wide ? base + given->offset : (uint64_t)(int32_t)(base + given->offset);
+    uint64_t address = lane_address(warp, given, FIRST_LANE(warp->active));
     struct span span = find_span(warp, given->space, address, writing);
     if (!span_holds(&span, address, size) || (span.address & (size - 1)))
         return NULL;
@@ -70,18 +80,69 @@ INLINE uint8_t *locate(struct warp *warp, const struct instr *instr, uint32_t si
     return span.bytes;
 }
 
-/* Whether each lane's element of SIZE bytes follows that of the lane before. */
-INLINE bool contiguous(const u32 *offsets, uint32_t size)
+/* ---- Most accesses have a simple shape, group by group, and need only four checks ---- */
+
+enum shape { SCATTERED, SAME, CONSECUTIVE };
+
+typedef uint32_t eight_u32 __attribute__((vector_size(32), may_alias));
+typedef uint64_t four_u64 __attribute__((vector_size(32), may_alias));
+
+INLINE bool is_zero(const four_u64 *bits)
 {
-    uint32_t first = offsets[0], gaps = 0;
-    EACH_LANE(i)
-        gaps |= offsets[i] - i * size - first;
-    return gaps == 0;
+    return ((*bits)[0] | (*bits)[1] | (*bits)[2] | (*bits)[3]) == 0;
+}
+
+/* How each address in a ROW follows the first of its group, for elements of SIZE bytes. */
+INLINE enum shape shape_of(const void *row, bool wide, uint32_t size)
+{
+    four_u64 moved = {0}, strayed = {0};
+    EACH_GROUP(g) {
+        if (wide) {
+            const u64 *group = (const u64 *)row + g * GROUP;
+            four_u64 low = *(const four_u64 *)group - *group;
+            four_u64 high = *(const four_u64 *)(group + 4) - *group;
+            moved |= low | high;
+            strayed |=
+                (low ^ (four_u64){0, 1, 2, 3} * size) | (high ^ (four_u64){4, 5, 6, 7} * size);
+        } else {
+            const u32 *group = (const u32 *)row + g * GROUP;
+            eight_u32 all = *(const eight_u32 *)group - *group;
+            moved |= (four_u64)all;
+            strayed |= (four_u64)(all ^ (eight_u32){0, 1, 2, 3, 4, 5, 6, 7} * size);
+        }
+    }
+    return is_zero(&strayed) ? CONSECUTIVE : is_zero(&moved) ? SAME : SCATTERED;
+}
+
+/* Unless it returns SCATTERED, all lanes are active, and GROUPS say where each group starts. */
+INLINE enum shape locate_groups(struct warp *warp, const struct instr *instr, uint32_t size,
+                                bool writing, uint8_t **groups)
+{
+    const struct address *given = instr->address;
+    const void *row = row_at(warp, given->base.row);
+    if (warp->active != ALL_LANES)
+        return SCATTERED;
+    enum shape shape =
+        given->base.bits == 64 ? shape_of(row, true, size) : shape_of(row, false, size);
+    if (shape == SCATTERED)
+        return SCATTERED;
+
+    struct span span = find_span(warp, given->space, lane_address(warp, given, 0), writing);
+    uint64_t reach = shape == SAME ? size : GROUP * size;
+    if (span.stride || span.size < reach)
+        return SCATTERED;
+    EACH_GROUP(group) {
+        uint64_t address = lane_address(warp, given, group * GROUP);
+        if (address - span.address > span.size - reach || address % size)
+            return SCATTERED;
+        groups[group] = span_bytes(&span, 0, address);
+    }
+    return shape;
 }
 
 /* M is the type in memory, and V that of the register, which may be wider. */
 #define LOAD(M, V)                                                                     \
-    VECTOR_HANDLER(load_##M##_##V)                                                     \
+    VECTOR_HANDLER(gather_##M##_##V)                                                   \
     {                                                                                  \
         u32 offsets[WARP_SIZE];                                                        \
         size_t count = instr->dst_count;                                               \
@@ -90,20 +151,34 @@ INLINE bool contiguous(const u32 *offsets, uint32_t size)
             return run_load(warp, instr);                                              \
         for (size_t part = 0; part < count; part++, bytes += sizeof(M)) {              \
             ROW_OF(V) *out = begin_result(warp, instr->dst[part].row);                 \
-            const M *run = (const M *)(bytes + offsets[0]);                            \
-            if (contiguous(offsets, sizeof(M)))                                        \
-                EACH_LANE(i)                                                           \
-                    out[i] = (V)run[i];                                                \
-            else                                                                       \
-                EACH_LANE(i)                                                           \
-                    out[i] = (V) * (const M *)(bytes + offsets[i]);                    \
+            EACH_LANE(i)                                                               \
+                out[i] = (V) * (const M *)(bytes + offsets[i]);                        \
             end_result(warp, instr->dst[part].row, out, sizeof *out);                  \
+        }                                                                              \
+        return instr + 1;                                                              \
+    }                                                                                  \
+    VECTOR_HANDLER(load_##M##_##V)                                                     \
+    {                                                                                  \
+        uint8_t *groups[GROUPS];                                                       \
+        void *row = row_at(warp, instr->d);                                            \
+        enum shape shape = locate_groups(warp, instr, sizeof(M), false, groups);       \
+        if (shape == SCATTERED)                                                        \
+            return instr->fallback(warp, instr);                                       \
+        EACH_GROUP(group) {                                                            \
+            ROW_OF(V) *out = (ROW_OF(V) *)row + group * GROUP;                         \
+            const M *from = (const M *)groups[group], first = *from;                   \
+            if (shape == SAME)                                                         \
+                EACH_OF(i, GROUP)                                                      \
+                    out[i] = (V)first;                                                 \
+            else                                                                       \
+                EACH_OF(i, GROUP)                                                      \
+                    out[i] = (V)from[i];                                               \
         }                                                                              \
         return instr + 1;                                                              \
     }
 
 #define STORE(M, V)                                                             \
-    VECTOR_HANDLER(store_##M##_##V)                                             \
+    VECTOR_HANDLER(scatter_##M##_##V)                                           \
     {                                                                           \
         u32 offsets[WARP_SIZE];                                                 \
         size_t count = instr->src_count;                                        \
@@ -112,13 +187,21 @@ INLINE bool contiguous(const u32 *offsets, uint32_t size)
             return run_store(warp, instr);                                      \
         for (size_t part = 0; part < count; part++, bytes += sizeof(M)) {       \
             const ROW_OF(V) *values = row_at(warp, instr->src[part].row);       \
-            M *run = (M *)(bytes + offsets[0]);                                 \
-            if (warp->active == ALL_LANES && contiguous(offsets, sizeof(M)))    \
-                EACH_LANE(i)                                                    \
-                    run[i] = values[i];                                         \
-            else                                                                \
-                FOR_LANES(i, warp->active)                                      \
-                    *(M *)(bytes + offsets[i]) = values[i];                     \
+            FOR_LANES(i, warp->active)                                          \
+                *(M *)(bytes + offsets[i]) = values[i];                         \
+        }                                                                       \
+        return instr + 1;                                                       \
+    }                                                                           \
+    VECTOR_HANDLER(store_##M##_##V)                                             \
+    {                                                                           \
+        uint8_t *groups[GROUPS];                                                \
+        const ROW_OF(V) *values = row_at(warp, instr->a);                       \
+        if (locate_groups(warp, instr, sizeof(M), true, groups) != CONSECUTIVE) \
+            return instr->fallback(warp, instr);                                \
+        EACH_GROUP(group) {                                                     \
+            M *to = (M *)groups[group];                                         \
+            EACH_OF(i, GROUP)                                                   \
+                to[i] = values[group * GROUP + i];                              \
         }                                                                       \
         return instr + 1;                                                       \
     }
@@ -158,13 +241,25 @@ struct shortcut {
     uint8_t size; /* of an element in memory */
     uint8_t bits; /* of the value that goes to or from its row */
     bool sign_extends;
-    const struct vector_handler *handler;
+    const struct vector_handler *any, *shaped; /* the second is tried first, if it is not NULL */
 };
 
-#define AS_LOAD(M, V) {ACCESS_LOAD, sizeof(M), 8 * sizeof(V), #M[0] == 's', &load_##M##_##V},
-#define AS_STORE(M, V) {ACCESS_STORE, sizeof(M), 8 * sizeof(V), false, &store_##M##_##V},
-static const struct shortcut shortcuts[] = {
-    LOADS(AS_LOAD) STORES(AS_STORE){ACCESS_ATOMIC, sizeof(u32), 32, false, &add_u32}};
+#define AS_LOAD(M, V) \
+    {ACCESS_LOAD, sizeof(M), 8 * sizeof(V), (M)-1 < 1, &gather_##M##_##V, &load_##M##_##V},
+#define AS_STORE(M, V) \
+    {ACCESS_STORE, sizeof(M), 8 * sizeof(V), false, &scatter_##M##_##V, &store_##M##_##V},
+static const struct shortcut shortcuts[] = {{ACCESS_ATOMIC, sizeof(u32), 32, false, &add_u32, NULL},
+                                            LOADS(AS_LOAD) STORES(AS_STORE)};
+
+static bool take_shortcut(struct decoder *d, const struct shortcut *shortcut)
+{
+    const struct access *access = d->instr->data;
+    run_vector(d, d->instr->op, shortcut->any);
+    if (!shortcut->shaped || access->size != shortcut->size || access->space == SPACE_LOCAL)
+        return true;
+    d->instr->fallback = d->instr->run;
+    return run_vector(d, d->instr->op, shortcut->shaped);
+}
 
 static bool suits(const struct shortcut *shortcut, enum access_kind kind,
                   const struct operand_list *operands)
@@ -189,6 +284,6 @@ bool prefer_direct(struct decoder *d)
                  ptx_types[access->type].class < CLASS_FLOAT && rows_fit(b, b->dst.count, 1);
     for (size_t i = 0; simple && !b->options.observed && i < COUNT(shortcuts); i++)
         if (suits(&shortcuts[i], access->kind, access->kind == ACCESS_LOAD ? &b->dst : &b->src))
-            return run_vector(d, d->instr->op, shortcuts[i].handler);
+            return take_shortcut(d, &shortcuts[i]);
     return true;
 }

@@ -33,12 +33,12 @@ static bool falls_through(const struct instr *instr)
            (instr->op != OP_BRANCH && instr->op != OP_RETURN && instr->op != OP_EXIT);
 }
 
-static size_t targets_of(const struct instr *instr, const struct instr *const **targets)
+size_t instr_targets(const struct instr *instr, const struct instr ***targets)
 {
-    const struct branch_table *table = instr->data;
+    struct branch_table *table = (struct branch_table *)instr->data;
     if (instr->op != OP_BRANCH)
         return 0;
-    *targets = instr->target ? &instr->target : table->targets;
+    *targets = instr->target ? (const struct instr **)&instr->target : table->targets;
     return instr->target ? 1 : table->count;
 }
 
@@ -47,8 +47,8 @@ bool *code_block_starts(const struct code *code)
     bool *starts = xcalloc(code->instr_count + 1, sizeof *starts);
     starts[0] = true;
     for (size_t i = 0; i < code->instr_count; i++) {
-        const struct instr *const *targets, *instr = &code->instrs[i];
-        for (size_t j = targets_of(instr, &targets); j-- > 0;)
+        const struct instr **targets, *instr = &code->instrs[i];
+        for (size_t j = instr_targets(instr, &targets); j-- > 0;)
             starts[targets[j] - code->instrs] = true;
         starts[i + 1] |= instr->op == OP_BRANCH || !falls_through(instr);
     }
@@ -69,10 +69,10 @@ static void find_nodes(struct graph *graph)
 
 static void find_successors(struct graph *graph, struct node *node)
 {
-    const struct instr *const *targets, *last = &graph->code->instrs[node->end - 1];
+    const struct instr **targets, *last = &graph->code->instrs[node->end - 1];
     if (falls_through(last))
         VEC_PUSH(&node->successors, node + 1);
-    for (size_t i = targets_of(last, &targets); i-- > 0;)
+    for (size_t i = instr_targets(last, &targets); i-- > 0;)
         VEC_PUSH(&node->successors,
                  &graph->nodes.at[graph->node_at[targets[i] - graph->code->instrs]]);
 }

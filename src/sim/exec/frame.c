@@ -76,6 +76,7 @@ void frame_close(struct warp *warp, struct frame *frame, lane_mask lanes)
     if (frame->lanes)
         return;
     struct frame **list = free_list(warp, frame->code);
+    frame->used = true;
     frame->next_free = *list;
     *list = frame;
 }

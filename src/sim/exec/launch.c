@@ -277,6 +277,11 @@ static bool check_launch(const struct kernel *kernel, const struct launch *launc
     if (threads == 0 || threads > MAX_BLOCK_WARPS * WARP_SIZE || dim3_volume(launch->grid) == 0)
         return fail_as(err, DIAG_LAUNCH, "a launch needs a block or more, each of 1 to %d threads",
                        MAX_BLOCK_WARPS * WARP_SIZE);
+    const struct sim_param *params = kernel->info.params;
+    size_t count = kernel->info.param_count;
+    if (count > 0 &&
+        launch->params_size < (size_t)params[count - 1].offset + params[count - 1].size)
+        return fail_as(err, DIAG_LAUNCH, "the launch gives too few bytes of arguments");
     if ((uint64_t)kernel->dynamic_shared + launch->shared > MAX_SHARED)
         return fail_as(err, DIAG_LAUNCH, "a block cannot have %" PRIu64 " bytes of shared memory",
                        (uint64_t)kernel->info.static_shared + launch->shared);

@@ -21,6 +21,7 @@ struct frame {
      * same id is always of the same function. */
     uint32_t id;
     uint8_t *rows;
+    bool used; /* by an earlier call */
     struct frame *next_free;
 };
 

@@ -133,12 +133,25 @@ bool bind_place(struct decoder *d, const struct ptx_operand *operand, struct acc
     return true;
 }
 
+/* A kernel's parameters never change, and reading one of them by name cannot fail. */
+static bool reads_parameter(const struct address *address, const struct access *access)
+{
+    const struct ptx_variable *variable = address->base.variable;
+    return variable && variable->kernel_param && (uint64_t)address->offset < variable->size &&
+           access->size <= variable->size - address->offset &&
+           (variable->offset + address->offset) % access->size == 0 && access->order == ORDER_WEAK;
+}
+
 static bool decode_load(struct decoder *d)
 {
     struct access *access = decode_access(d, ACCESS_LOAD);
-    return access && d->operand_count == 2 && bind_dst(d, &d->operands[0], access->type) &&
-           fills_access(access, d->builder->dst.count) && bind_place(d, &d->operands[1], access) &&
-           run_as(d, OP_LOAD, run_load) && prefer_direct(d);
+    if (!access || d->operand_count != 2 || !bind_dst(d, &d->operands[0], access->type) ||
+        !fills_access(access, d->builder->dst.count) || !bind_place(d, &d->operands[1], access))
+        return false;
+    run_as(d, OP_LOAD, run_load);
+    prefer_direct(d);
+    d->instr->pure = reads_parameter(d->builder->addresses, access);
+    return true;
 }
 
 static bool decode_store(struct decoder *d)

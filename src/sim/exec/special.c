@@ -120,7 +120,7 @@ bool decode_special(struct decoder *d)
         if (!among(name, strlen(name), names[special]))
             continue;
         d->instr->mode = special;
-        d->instr->invariant = special < CTAID_X;
+        d->instr->pure = special < CTAID_X;
         bool by_lane = special >= TID_X && special < CTAID_X;
         return bind_dst(d, &d->operands[0], type) &&
                run_as(d, OP_SPECIAL, by_lane ? read_for_lanes : read_for_warp);

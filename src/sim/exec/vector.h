@@ -42,15 +42,17 @@ struct vector_handler {
 
 static inline bool run_vector(struct decoder *d, enum op op, const struct vector_handler *handler)
 {
+    d->instr->pure = op <= OP_SELECT;
     return run_as(d, op, d->builder->options.wide ? handler->wide : handler->portable);
 }
 
 /* Two rows are the same or lie apart, so no lane's store can change what another lane loads. */
 #if defined __clang__ || defined __SANITIZE_ADDRESS__
-#define EACH_LANE(lane) for (unsigned lane = 0; lane < WARP_SIZE; lane++)
+#define EACH_OF(i, count) for (unsigned i = 0; i < (count); i++)
+#define EACH_LANE(lane) EACH_OF(lane, WARP_SIZE)
 #else
-#define EACH_LANE(lane) \
-    _Pragma("GCC ivdep") _Pragma("GCC unroll 8") for (unsigned lane = 0; lane < WARP_SIZE; lane++)
+#define EACH_OF(i, count) _Pragma("GCC ivdep") for (unsigned i = 0; i < (count); i++)
+#define EACH_LANE(lane) _Pragma("GCC unroll 8") EACH_OF(lane, WARP_SIZE)
 #endif
 
 /* The same bytes are a float to one instruction and an integer to the next. */

@@ -121,6 +121,14 @@ void warp_wake(struct warp *warp)
 
 /* ---- Beginning and end ---- */
 
+static void run_prologue(struct warp *warp, const struct code *code)
+{
+    warp->active = ALL_LANES;
+    for (size_t i = 0; i < code->prologue.count; i++)
+        code->prologue.at[i].run(warp, &code->prologue.at[i]);
+    warp->active = warp->live;
+}
+
 static void begin(struct warp *warp)
 {
     const struct grid *grid = warp->block->grid;
@@ -129,6 +137,8 @@ static void begin(struct warp *warp)
     warp->paths[0] = (struct path){.lanes = warp->live, .pc = code->instrs, .frame = frame};
     warp->path_count = 1;
     warp_select(warp, warp->paths);
+    if (!frame->used)
+        run_prologue(warp, code);
     if (warp_reserve_stack(warp, frame->stack_end))
         NOTIFY(grid, call, warp, &(struct call_event){.lanes = warp->live, .frame = frame});
 }

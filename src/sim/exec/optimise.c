@@ -1,0 +1,203 @@
+/* Making code quicker, for runs that nobody observes. Results are the same, and so is every access
+ * to memory; but instructions and registers no longer match the PTX one for one. */
+#include "sim/exec/build.h"
+
+#include <stdlib.h>
+
+enum { MAX_ROW_SIZES = 3 };
+
+/* What is known of a register. */
+struct usage {
+    uint32_t writes, reads;
+    bool fixed;   /* it has one value for each thread, whichever block that is in */
+    bool local;   /* each value is made and used up within one basic block */
+    size_t last;  /* the last instruction that mentions it */
+    size_t block; /* 1 more than where the block of its first mention starts; 0 if there is none */
+};
+
+struct optimiser {
+    struct code *code;
+    struct usage *usage; /* by register */
+    bool *dropped;       /* by instruction */
+    VEC(uint32_t) free_rows[MAX_ROW_SIZES];
+};
+
+/* Operand N of all that INSTR reads, or NULL past the last. They are in the code's own arena. */
+static struct operand *input(const struct instr *instr, size_t n)
+{
+    if (n < instr->src_count)
+        return (struct operand *)&instr->src[n];
+    n -= instr->src_count;
+    if (n < instr->address_count)
+        return (struct operand *)&instr->address[n].base;
+    return n == instr->address_count ? (struct operand *)instr->guard : NULL;
+}
+
+/* The same for all that it reads, and then all that it writes. */
+static struct operand *mention(const struct instr *instr, size_t n)
+{
+    size_t inputs = instr->src_count + instr->address_count + (instr->guard != NULL);
+    if (n < inputs)
+        return input(instr, n);
+    return n - inputs < instr->dst_count ? (struct operand *)&instr->dst[n - inputs] : NULL;
+}
+
+/* Constants and sinks share the entry before the first, which nothing relies on. */
+static struct usage *usage_of(const struct optimiser *o, const struct operand *operand)
+{
+    return &o->usage[operand->reg];
+}
+
+static void count_uses(struct optimiser *o)
+{
+    for (size_t i = 0; i < o->code->instr_count; i++) {
+        const struct instr *instr = &o->code->instrs[i];
+        const struct operand *operand;
+        for (size_t n = 0; (operand = input(instr, n)); n++)
+            usage_of(o, operand)->reads++;
+        for (size_t n = 0; n < instr->dst_count; n++)
+            usage_of(o, &instr->dst[n])->writes++;
+    }
+}
+
+/* ---- Dropping instructions ---- */
+
+static void drop_unused(struct optimiser *o)
+{
+    for (size_t i = o->code->instr_count; i-- > 0;) {
+        const struct instr *instr = &o->code->instrs[i];
+        bool used = !instr->pure;
+        for (size_t n = 0; n < instr->dst_count; n++)
+            used |= usage_of(o, &instr->dst[n])->reads > 0;
+        o->dropped[i] = !used;
+        const struct operand *operand;
+        for (size_t n = 0; !used && (operand = input(instr, n)); n++)
+            usage_of(o, operand)->reads--;
+    }
+}
+
+static bool can_hoist(const struct optimiser *o, const struct instr *instr)
+{
+    const struct operand *operand;
+    for (size_t n = 0; (operand = input(instr, n)); n++)
+        if (operand->reg != NO_REGISTER && !usage_of(o, operand)->fixed)
+            return false;
+    for (size_t n = 0; n < instr->dst_count; n++)
+        if (instr->dst[n].reg == NO_REGISTER || usage_of(o, &instr->dst[n])->writes != 1)
+            return false;
+    return instr->pure && !instr->guard;
+}
+
+/* A kernel's frame goes from block to block with the same warp. So whatever follows from nothing
+ * but the parameters, the shape and the thread's index need be worked out only once. */
+static void hoist(struct optimiser *o)
+{
+    for (size_t i = 0; i < o->code->instr_count; i++) {
+        const struct instr *instr = &o->code->instrs[i];
+        if (o->dropped[i] || !can_hoist(o, instr))
+            continue;
+        o->dropped[i] = true;
+        VEC_PUSH(&o->code->prologue, *instr);
+        for (size_t n = 0; n < instr->dst_count; n++)
+            usage_of(o, &instr->dst[n])->fixed = true;
+    }
+}
+
+static void close_gaps(struct optimiser *o)
+{
+    struct code *code = o->code;
+    const struct instr **moved = xcalloc(code->instr_count, sizeof *moved);
+    size_t kept = 0;
+    for (size_t i = 0; i < code->instr_count; i++) {
+        moved[i] = &code->instrs[kept];
+        if (!o->dropped[i])
+            code->instrs[kept++] = code->instrs[i];
+    }
+    code->instr_count = kept;
+    for (struct instr *instr = code->instrs; instr < code->instrs + kept; instr++) {
+        const struct instr **targets;
+        for (size_t n = instr_targets(instr, &targets); n-- > 0;)
+            targets[n] = moved[targets[n] - code->instrs];
+    }
+    free(moved);
+}
+
+/* ---- Sharing rows, so that a block's registers stay in the processor's nearest cache ---- */
+
+static void find_local_registers(struct optimiser *o)
+{
+    bool *starts = code_block_starts(o->code);
+    size_t block = 0;
+    for (size_t i = 0; i < o->code->instr_count; i++) {
+        const struct instr *instr = &o->code->instrs[i];
+        const struct operand *operand;
+        block = starts[i] ? i + 1 : block;
+        for (size_t n = 0; (operand = mention(instr, n)); n++) {
+            struct usage *usage = usage_of(o, operand);
+            if (!usage->block) {
+                usage->block = block;
+                usage->local = !input(instr, n) && !instr->guard && operand->reg != NO_REGISTER;
+            }
+            usage->local &= usage->block == block;
+            usage->last = i;
+        }
+    }
+    free(starts);
+}
+
+/* Lanes elsewhere in the function may hold other registers in the same row, which is safe so long
+ * as the lanes of all of them are of one size. */
+static size_t size_class(const struct operand *operand)
+{
+    return operand->bits == 1 ? 0 : operand->bits <= 32 ? 1 : 2;
+}
+
+static void share_rows_at(struct optimiser *o, size_t i, bool *placed)
+{
+    struct instr *instr = &o->code->instrs[i];
+    struct operand *operand;
+    for (size_t n = 0; (operand = mention(instr, n)); n++) {
+        if (!usage_of(o, operand)->local)
+            continue;
+        struct operand *reg = &o->code->registers[operand->reg];
+        size_t class = size_class(reg);
+        if (!placed[operand->reg] && o->free_rows[class].count > 0)
+            reg->row = o->free_rows[class].at[--o->free_rows[class].count];
+        placed[operand->reg] = true;
+        operand->row = reg->row;
+    }
+    for (size_t n = 0; (operand = mention(instr, n)); n++) {
+        struct usage *usage = usage_of(o, operand);
+        if (usage->local && usage->last == i) {
+            usage->local = false;
+            VEC_PUSH(&o->free_rows[size_class(operand)], operand->row);
+        }
+    }
+    instr_cache_rows(instr);
+}
+
+static void share_rows(struct optimiser *o)
+{
+    bool *placed = xcalloc(o->code->function->registers.count, sizeof *placed);
+    find_local_registers(o);
+    for (size_t i = 0; i < o->code->instr_count; i++)
+        share_rows_at(o, i, placed);
+    for (size_t i = 0; i < MAX_ROW_SIZES; i++)
+        free(o->free_rows[i].at);
+    free(placed);
+}
+
+void code_optimise(struct code *code)
+{
+    struct usage *usage = xcalloc(1 + code->function->registers.count, sizeof *usage);
+    struct optimiser o = {
+        .code = code, .usage = usage + 1, .dropped = xcalloc(code->instr_count, sizeof(bool))};
+    count_uses(&o);
+    drop_unused(&o);
+    if (code->function->kernel)
+        hoist(&o);
+    close_gaps(&o);
+    share_rows(&o);
+    free(o.dropped);
+    free(usage);
+}
