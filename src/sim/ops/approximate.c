@@ -78,7 +78,7 @@ static void approximate_halves(struct lane *lane)
     lane->out[0] = 0;
     for (unsigned part = 0; part < how->real.parts; part++) {
         float x = (float)real_value(format, real_part(&how->real, lane->in[0], part));
-        lane->out[0] |= real_result(&how->real, how->evaluate(x)) << part * format->bits;
+        lane->out[0] |= real_cut(format, how->evaluate(x)) << part * format->bits;
     }
 }
 

@@ -12,18 +12,18 @@ static const struct form {
     /* A double that is NaN comes through with its payload: the first among these sources. */
     const char *nan_order;
 } forms[] = {
-    {"add", ADD, 2, "ba"},     {"sub", SUB, 2, "ba"},     {"mul", MUL, 2, "ba"},
-    {"fma", FMA, 3, "bca"},    {"mad", FMA, 3, "bca"},    {"div", DIV, 2, "ab"},
-    {"rcp", RCP, 1, "a"},      {"sqrt", SQRT, 1, "a"},    {"abs", ABS, 1, "a"},
-    {"neg", NEG, 1, "a"},      {"min", MINIMUM, 2, "ba"}, {"max", MAXIMUM, 2, "ba"},
+    {"add", ADD, 2, "ba"},         {"sub", SUB, 2, "ba"},     {"mul", MUL, 2, "ba"},
+    {"fma", FMA, 3, "bca"},        {"mad", FMA, 3, "bca"},    {"div", DIV, 2, "ab"},
+    {"rcp", RCP, 1, "a"},          {"sqrt", SQRT, 1, "a"},    {"abs", ABS, 1, "a"},
+    {"neg", NEG, 1, "a"},          {"min", MINIMUM, 2, "ba"}, {"max", MAXIMUM, 2, "ba"},
     {"copysign", COPYSIGN, 2, ""},
 };
 
 struct arithmetic {
     struct real_mode real;
     const struct form *form;
-    bool keep_nan; /* min and max prefer NaN to a number */
-    bool xorsign;  /* they compare sizes, and multiply the signs */
+    bool keep_nan;   /* min and max prefer NaN to a number */
+    bool xorsign;    /* they compare sizes, and multiply the signs */
     bool negated[3]; /* see contract.h */
 };
 

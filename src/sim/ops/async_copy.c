@@ -5,7 +5,8 @@
 enum { TO, FROM, BARRIER }; /* the instruction's addresses */
 enum { BULK_UNIT = 16 };
 
-/* In each of LANES, read READ bytes at OFFSET from the source, and write SIZE, the rest as zeros. */
+/* In each of LANES, read READ bytes at OFFSET from the source, and write SIZE, the rest as zeros.
+ */
 static bool copy_piece(struct warp *warp, const struct instr *instr, lane_mask lanes,
                        uint64_t offset, uint32_t read, uint32_t size)
 {
@@ -17,10 +18,19 @@ static bool copy_piece(struct warp *warp, const struct instr *instr, lane_mask l
         to[lane] += offset;
         from[lane] += offset;
     }
-    struct access load = {.kind = ACCESS_LOAD, .space = instr->address[FROM].space, .lanes = lanes,
-                          .size = read, .align = size, .addresses = from, .loaded = data};
-    struct access store = {.kind = ACCESS_STORE, .space = instr->address[TO].space, .lanes = lanes,
-                           .size = size, .addresses = to, .stored = data};
+    struct access load = {.kind = ACCESS_LOAD,
+                          .space = instr->address[FROM].space,
+                          .lanes = lanes,
+                          .size = read,
+                          .align = size,
+                          .addresses = from,
+                          .loaded = data};
+    struct access store = {.kind = ACCESS_STORE,
+                           .space = instr->address[TO].space,
+                           .lanes = lanes,
+                           .size = size,
+                           .addresses = to,
+                           .stored = data};
     return (!read || warp_access(warp, &load)) && warp_access(warp, &store);
 }
 

@@ -49,9 +49,16 @@ static void brev(struct lane *lane)
     lane->out[0] = bits >> (64 - width(lane));
 }
 
+/* A field's position or length. The manual says that only the lowest byte counts, but for 64 bits
+ * the hardware reads them all. */
+static unsigned field_measure(const struct lane *lane, unsigned n)
+{
+    return width(lane) == 64 ? lane->in[n] : lane->in[n] & 0xff;
+}
+
 static void bfe(struct lane *lane)
 {
-    unsigned at = lane->in[1] & 0xff, length = lane->in[2] & 0xff;
+    unsigned at = field_measure(lane, 1), length = field_measure(lane, 2);
     bool is_signed = ptx_is_signed(lane->instr->type);
     uint64_t shifted = (uint64_t)(integer_value(lane->in[0], is_signed) >> MIN(at, 64));
     lane->out[0] = length ? extend(shifted, MIN(length, 64), is_signed) : 0;
@@ -59,7 +66,7 @@ static void bfe(struct lane *lane)
 
 static void bfi(struct lane *lane)
 {
-    unsigned at = lane->in[2] & 0xff, length = lane->in[3] & 0xff;
+    unsigned at = field_measure(lane, 2), length = field_measure(lane, 3);
     uint64_t field = at < 64 ? low_bits(UINT64_MAX, length) << at : 0;
     lane->out[0] = (lane->in[1] & ~field) | (lane->in[0] << at % 64 & field);
 }

@@ -97,7 +97,7 @@ bool decode_half_setp(struct decoder *d)
     struct comparison how = {0};
     d->instr->op = OP_COMPARE;
     return bind_compared(d, &how) && bind_dst(d, &d->operands[0], PTX_PRED) &&
-           d->instr->dst_count <= 2 && KEEP(d, how) && run_each_lane(d, setp);
+           d->builder->dst.count <= 2 && KEEP(d, how) && run_each_lane(d, setp);
 }
 
 static void slct(struct lane *lane)

@@ -1,6 +1,7 @@
-/* The rule was read from the assembler's output. A product is fused only if nothing but sums use it,
- * all in its own basic block. Where two products meet in a sum, the one with fewer uses wins, or
- * else the first. Sums with a product used once go first; a product that loses is fused no more. */
+/* The rule was read from the assembler's output. A product is fused only if nothing but sums use
+ * it, all in its own basic block. Where two products meet in a sum, the one with fewer uses wins,
+ * or else the first. Sums with a product used once go first; a product that loses is fused no more.
+ */
 #include "sim/ops/contract.h"
 
 #include <stdlib.h>
@@ -23,7 +24,7 @@ struct value {
 
 struct sum {
     uint32_t at;
-    struct value *terms[2]; /* NULL unless it is a product */
+    struct value *terms[2];  /* NULL unless it is a product */
     unsigned overwritten[2]; /* for each term, a bit for each factor that has changed since */
     bool fused;
 };
@@ -135,8 +136,9 @@ static void find_products(struct pass *pass, uint32_t at)
 /* Exact division and square root have a slow path, and so end a block as a branch does. */
 static bool ends_block(const struct ptx_statement *statement)
 {
-    static const char *const names[] = {"bra",   "brx",     "call",    "ret",     "exit",   "div.r",
-                                        "rcp.r", "sqrt.r",  "div.u64", "div.s64", "rem.u64", "rem.s64"};
+    static const char *const names[] = {"bra",     "brx",     "call",    "ret",
+                                        "exit",    "div.r",   "rcp.r",   "sqrt.r",
+                                        "div.u64", "div.s64", "rem.u64", "rem.s64"};
     for (size_t i = 0; i < COUNT(names); i++)
         if (starts_with(statement->name, names[i]))
             return true;

@@ -45,8 +45,8 @@ static void real_to_integer(struct lane *lane)
         return;
     }
     value = round_to_whole(value, how->to.rounding);
-    wide_int whole = fabs(value) < 0x1p63 ? (int64_t)value
-                                          : (wide_int)fmax(-0x1p64, fmin(value, 0x1p64));
+    wide_int whole =
+        fabs(value) < 0x1p63 ? (int64_t)value : (wide_int)fmax(-0x1p64, fmin(value, 0x1p64));
     lane->out[0] = saturate(whole, bits, ptx_is_signed(how->to_type));
 }
 
@@ -59,7 +59,8 @@ static uint64_t convert_nan(const struct conversion *how, uint64_t nan)
     if (how->from.ftz)
         nan = real_nan(from);
     uint64_t payload = nan << (64 - from->fraction_bits) >> (64 - to->fraction_bits);
-    return real_quiet(to, (nan & real_sign(from) ? real_sign(to) : 0) | (to->largest + 1) | payload);
+    return real_quiet(to,
+                      (nan & real_sign(from) ? real_sign(to) : 0) | (to->largest + 1) | payload);
 }
 
 static uint64_t convert_real(const struct conversion *how, uint64_t source, unsigned part)
@@ -140,7 +141,7 @@ static void take_conversion_modifiers(struct decoder *d, struct conversion *how)
         how->to.rounding = TO_NEAREST_AWAY;
     bool ftz = take(d, "ftz");
     how->to.ftz = ftz && how->to_type == PTX_F32;
-    how->from.ftz = ftz && how->from_type == PTX_F32;
+    how->from.ftz = ftz && how->from_type == PTX_F32 && how->to_type != PTX_F16;
     how->to.sat = take(d, "sat");
     how->to.relu = take(d, "relu");
     how->satfinite = take(d, "satfinite");

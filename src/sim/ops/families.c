@@ -35,5 +35,5 @@ bool bind_each(struct decoder *d, const enum ptx_type *types, size_t count)
     bool bound = d->operand_count == count && bind_dst(d, &d->operands[0], types[0]);
     for (size_t i = 1; bound && i < count; i++)
         bound = bind_src(d, &d->operands[i], types[i]);
-    return bound && d->instr->dst_count == 1 && d->instr->src_count == count - 1;
+    return bound && d->builder->dst.count == 1 && d->builder->src.count == count - 1;
 }

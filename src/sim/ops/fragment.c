@@ -3,12 +3,18 @@
 enum { TILE_LINES = 8, LANES_IN_LINE = 4 };
 
 static const struct element elements[] = {
-    {"f16", 16, &format_f16, true},  {"bf16", 16, &format_bf16, true},
-    {"tf32", 32, &format_tf32, true}, {"f32", 32, &format_f32, true},
-    {"f64", 64, &format_f64, true},  {"e4m3", 8, &format_e4m3, true},
-    {"e5m2", 8, &format_e5m2, true}, {"s32", 32, NULL, true},
-    {"s8", 8, NULL, true},           {"u8", 8, NULL, false},
-    {"s4", 4, NULL, true},           {"u4", 4, NULL, false},
+    {"f16", 16, &format_f16, true},
+    {"bf16", 16, &format_bf16, true},
+    {"tf32", 32, &format_tf32, true},
+    {"f32", 32, &format_f32, true},
+    {"f64", 64, &format_f64, true},
+    {"e4m3", 8, &format_e4m3, true},
+    {"e5m2", 8, &format_e5m2, true},
+    {"s32", 32, NULL, true},
+    {"s8", 8, NULL, true},
+    {"u8", 8, NULL, false},
+    {"s4", 4, NULL, true},
+    {"u4", 4, NULL, false},
     {"b1", 1, NULL, false},
 };
 

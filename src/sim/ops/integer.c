@@ -33,8 +33,8 @@ static bool bind_operation(struct decoder *d, struct integer_mode *mode)
 
 static uint64_t half_product(const struct integer_mode *mode, uint64_t a, uint64_t b)
 {
-    wide_bits product = (wide_bits)integer_value(a, mode->is_signed) *
-                        (wide_bits)integer_value(b, mode->is_signed);
+    wide_bits product =
+        (wide_bits)integer_value(a, mode->is_signed) * (wide_bits)integer_value(b, mode->is_signed);
     return (uint64_t)(mode->high ? product >> mode->bits : product);
 }
 
@@ -77,7 +77,8 @@ bool decode_integer_variant(struct decoder *d)
            run_each_lane(d, variant);
 }
 
-/* ---- Carries. As in the hardware, a subtraction adds the complement, so no borrow is a carry. ---- */
+/* ---- Carries. As in the hardware, a subtraction adds the complement, so no borrow is a carry.
+ * ---- */
 
 static void with_carry(struct lane *lane)
 {

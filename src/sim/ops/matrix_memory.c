@@ -44,7 +44,8 @@ static bool move_pieces(struct warp *warp, const struct instr *instr, unsigned n
     FOR_LANES(lane, ALL_LANES) {
         struct position at = fragment_position(fragment, lane, n);
         int64_t stride = (int64_t)lane_get(warp, &instr->src[instr->src_count - 1], lane);
-        int64_t index = how->column_major ? at.column * stride + at.row : at.row * stride + at.column;
+        int64_t index =
+            how->column_major ? at.column * stride + at.row : at.row * stride + at.column;
         addresses[lane] += index * fragment->element->bits / CHAR_BIT;
         firsts[lane] = matrix + at.row * fragment->columns + at.column;
         if (how->store)
@@ -184,8 +185,9 @@ bool decode_matrix_move(struct decoder *d)
     int log_count = take_one_of(d, "x1 x2 x4");
     d->instr->op = OP_MEMORY;
     return log_count >= 0 && take_eight_by_eight(d) &&
-           (store ? bind_src(d, &d->operands[1], PTX_B32) : bind_dst(d, &d->operands[0], PTX_B32)) &&
-           d->instr->src_count + d->instr->dst_count == 1 << log_count &&
+           (store ? bind_src(d, &d->operands[1], PTX_B32)
+                  : bind_dst(d, &d->operands[0], PTX_B32)) &&
+           d->builder->src.count + d->builder->dst.count == 1u << log_count &&
            bind_address(d, &d->operands[!store], take_space(d)) && run_converged(d, matrix_move);
 }
 

@@ -17,8 +17,9 @@ union state {
 static bool access_state(struct warp *warp, unsigned lane, const struct address *address,
                          enum access_kind kind, union state *state)
 {
-    static const enum order orders[] = {
-        [ACCESS_LOAD] = ORDER_ACQUIRE, [ACCESS_STORE] = ORDER_WEAK, [ACCESS_ATOMIC] = ORDER_RELEASE};
+    static const enum order orders[] = {[ACCESS_LOAD] = ORDER_ACQUIRE,
+                                        [ACCESS_STORE] = ORDER_WEAK,
+                                        [ACCESS_ATOMIC] = ORDER_RELEASE};
     uint64_t addresses[WARP_SIZE];
     union datum stored[WARP_SIZE], loaded[WARP_SIZE];
     warp_addresses(warp, address, addresses);

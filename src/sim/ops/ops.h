@@ -2,7 +2,7 @@
 #ifndef GRIDSH_SIM_OPS_OPS_H
 #define GRIDSH_SIM_OPS_OPS_H
 
-#include "sim/exec/decode.h"
+#include "sim/exec/build.h"
 
 typedef bool family_decoder(struct decoder *d);
 
@@ -23,7 +23,7 @@ family_decoder decode_async_copy, decode_mbarrier;
     ((d)->instr->data = memcpy(decoder_alloc(d, sizeof(value)), &(value), sizeof(value)))
 
 /* Bind all the operands, the first as the destination, given the type of each. */
-#define BIND(d, ...)                                    \
+#define BIND(d, ...)                                   \
     bind_each(d, (const enum ptx_type[]){__VA_ARGS__}, \
               sizeof((enum ptx_type[]){__VA_ARGS__}) / sizeof(enum ptx_type))
 bool bind_each(struct decoder *d, const enum ptx_type *types, size_t count);

@@ -38,7 +38,7 @@ static uint64_t significand_of(const struct format *format, uint64_t bits)
 double real_value(const struct format *format, uint64_t bits)
 {
     if (real_is_nan(format, bits))
-        return NAN;
+        return bits & real_sign(format) ? -NAN : NAN;
     if (format == &format_f64)
         return (union double_bits){.bits = bits}.value;
     int exponent = real_exponent(format, bits) - (int)format->fraction_bits;
@@ -103,6 +103,13 @@ uint64_t real_round(const struct format *format, double value, enum rounding rou
                      real_exponent(&format_f64, bits) - 52, rounding);
 }
 
+uint64_t real_cut(const struct format *format, double value)
+{
+    bool overflows = real_size(format, real_round(format, value / 2, TO_ZERO)) >
+                     format->largest - (UINT64_C(1) << format->fraction_bits);
+    return real_round(format, value, overflows ? TO_NEAREST : TO_ZERO);
+}
+
 bool real_mode_for(struct real_mode *mode, enum ptx_type type)
 {
     mode->format = real_format(type);
@@ -123,12 +130,21 @@ bool take_rounding(struct decoder *d, enum rounding *rounding)
     return taken >= 0;
 }
 
+/* Whether VALUE would still be below the normal numbers if it were rounded to full precision. */
+static bool is_tiny(const struct real_mode *mode, double value)
+{
+    const struct format *format = mode->format;
+    uint64_t doubled = real_size(format, real_round(format, 2 * value, mode->rounding));
+    return doubled >> format->fraction_bits < 2;
+}
+
 uint64_t real_result(const struct real_mode *mode, double value)
 {
     if (mode->sat)
         value = value > 0 ? MIN(value, 1) : 0;
     if (mode->relu && value <= 0)
         value = 0;
-    uint64_t bits = real_round(mode->format, value, mode->rounding);
-    return mode->ftz ? real_flush(mode->format, bits) : bits;
+    if (mode->ftz && is_tiny(mode, value))
+        value = copysign(0, value);
+    return real_round(mode->format, value, mode->rounding);
 }

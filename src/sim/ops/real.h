@@ -22,11 +22,13 @@ const struct format *real_format(enum ptx_type type);
 /* The first four are in the order of the modifiers .rn .rz .rm .rp. */
 enum rounding { TO_NEAREST, TO_ZERO, DOWNWARD, UPWARD, TO_NEAREST_AWAY };
 
-/* Any NaN reads as the same one. */
+/* Of a NaN, only the sign is kept. */
 double real_value(const struct format *format, uint64_t bits);
 /* Any NaN becomes real_nan. */
 uint64_t real_round(const struct format *format, double value, enum rounding rounding);
-/* The same for SIGNIFICAND times 2 to the power of EXPONENT. */
+/* Round toward zero, as the special units do: unlike TO_ZERO, it overflows to infinity. */
+uint64_t real_cut(const struct format *format, double value);
+/* Round SIGNIFICAND times 2 to the power of EXPONENT. */
 uint64_t real_pack(const struct format *format, bool negative, uint64_t significand, int exponent,
                    enum rounding rounding);
 /* The NaN that an invalid operation gives. */

@@ -68,17 +68,17 @@ static int straddle(const struct texture_info *info, double coordinate, uint32_t
 {
     double from_first_centre = in_texels(info, coordinate, size) - 0.5;
     int64_t fixed = (int64_t)floor(from_first_centre * WEIGHT_ONE + 0.5);
-    if (edge_of(info) == EDGE_CLAMP)
-        fixed = fixed < 0 ? 0 : MIN(fixed, (size - INT64_C(1)) * WEIGHT_ONE);
     for (int i = 0; i < 2; i++)
         texels[i] = apply_edge(info, (fixed >> WEIGHT_BITS) + i, size);
-    return (int)(fixed & (WEIGHT_ONE - 1));
+    bool clamped = edge_of(info) == EDGE_CLAMP && texels[0] == texels[1];
+    return clamped ? 0 : (int)(fixed & (WEIGHT_ONE - 1));
 }
 
 /* The four texels around a point, row by row. Their weights add up to WEIGHT_ONE. */
 struct footprint {
     int64_t x[2], y[2];
     int weights[CORNERS];
+    bool touched[CORNERS]; /* its weight was not zero before it was rounded */
 };
 
 static struct footprint footprint_at(const struct texture_info *info, double x, double y)
@@ -91,6 +91,8 @@ static struct footprint footprint_at(const struct texture_info *info, double x, 
     at.weights[1] = right - both;
     at.weights[2] = below - both;
     at.weights[3] = both;
+    for (int i = 0; i < CORNERS; i++)
+        at.touched[i] = (right || i % 2 == 0) && (below || i / 2 == 0);
     return at;
 }
 
@@ -161,14 +163,16 @@ static uint32_t blend_integers(const struct texture_info *info, const int64_t *t
 }
 
 /* Floats are cut to a common last place, summed exactly, and rounded to their own format. */
-static uint32_t blend_floats(const struct format *format, const int64_t *texels, const int *weights)
+static uint32_t blend_floats(const struct format *format, const int64_t *texels,
+                             const struct footprint *at)
 {
+    const int *weights = at->weights;
     bool single = format == &format_f32;
     double values[CORNERS];
     int exponent = format->least_exponent;
     for (int i = 0; i < CORNERS; i++) {
         uint64_t bits = single ? real_flush(format, texels[i]) : (uint64_t)texels[i];
-        values[i] = weights[i] ? real_value(format, bits) : -0.0;
+        values[i] = at->touched[i] ? real_value(format, bits) : -0.0;
         if (weights[i])
             exponent = MAX(exponent, real_exponent(format, bits));
     }
@@ -185,7 +189,7 @@ static uint32_t blend(const struct texture *texture, const struct footprint *at,
     int64_t texels[CORNERS];
     for (int i = 0; i < CORNERS; i++)
         texels[i] = stored_part(texture, at->x[i % 2], at->y[i / 2], part);
-    return scalar_is_float(info->type.scalar) ? blend_floats(format_of(info), texels, at->weights)
+    return scalar_is_float(info->type.scalar) ? blend_floats(format_of(info), texels, at)
                                               : blend_integers(info, texels, at->weights);
 }
 

@@ -65,6 +65,10 @@ static struct term term_of(const struct element *element, uint64_t bits)
     const struct format *format = element->format;
     bits >>= element->bits - format->bits;
     double value = real_value(format, bits);
+    if (element->bits == 8) {
+        format = &format_f16;
+        bits = real_round(format, value, TO_NEAREST);
+    }
     return (struct term){value, value == 0 ? NO_EXPONENT : real_exponent(format, bits)};
 }
 
@@ -87,8 +91,8 @@ static double group_sum(const struct term *a, const struct term *b, unsigned cou
 
 static uint64_t round_sum(const struct format *format, double sum)
 {
-    bool cut = format == &format_f32 && fabs(sum) < 0x1p128;
-    uint64_t bits = real_round(format, sum, cut ? TO_ZERO : TO_NEAREST);
+    uint64_t bits =
+        format == &format_f32 ? real_cut(format, sum) : real_round(format, sum, TO_NEAREST);
     return real_size(format, bits) ? bits : 0;
 }
 
@@ -104,19 +108,36 @@ static uint64_t real_dot(const struct product *how, const struct term *a, const 
     return c;
 }
 
+/* The assembler makes a product of 8-bit floats out of two of halves, each with every other pair of
+ * elements, and adds C last. */
+static unsigned eight_bit_order(unsigned k)
+{
+    return k / 2 % 2 * 16 + k / 4 * 2 + k % 2;
+}
+
+static uint64_t eight_bit_dot(const struct product *how, const struct term *a, const struct term *b,
+                              uint64_t c)
+{
+    const struct format *format = how->d.element->format;
+    double sum = real_value(format, real_dot(how, a, b, 0)) + term_of(how->c.element, c).value;
+    return real_round(format, sum, TO_NEAREST);
+}
+
 static void multiply_reals(const struct product *how, struct matrices *in)
 {
     struct shape shape = how->shape;
     struct term rows[MAX_REAL_FACTOR], columns[MAX_REAL_FACTOR];
+    bool eight_bit = how->a.element->bits == 8;
     for (unsigned k = 0; k < shape.k; k++) {
+        unsigned at = eight_bit ? eight_bit_order(k) : k;
         for (unsigned m = 0; m < shape.m; m++)
-            rows[m * shape.k + k] = term_of(how->a.element, in->a[m * shape.k + k]);
+            rows[m * shape.k + at] = term_of(how->a.element, in->a[m * shape.k + k]);
         for (unsigned n = 0; n < shape.n; n++)
-            columns[n * shape.k + k] = term_of(how->b.element, in->b[k * shape.n + n]);
+            columns[n * shape.k + at] = term_of(how->b.element, in->b[k * shape.n + n]);
     }
     for (unsigned i = 0; i < shape.m * shape.n; i++)
-        in->c[i] =
-            real_dot(how, &rows[i / shape.n * shape.k], &columns[i % shape.n * shape.k], in->c[i]);
+        in->c[i] = (eight_bit ? eight_bit_dot : real_dot)(
+            how, &rows[i / shape.n * shape.k], &columns[i % shape.n * shape.k], in->c[i]);
 }
 
 /* ---- The instructions ---- */
@@ -152,6 +173,7 @@ static bool take_fragments(struct decoder *d, struct product *how)
            fragment_init(&how->b, MATRIX_B, how->shape, b) &&
            fragment_init(&how->c, MATRIX_C, how->shape, c) &&
            fragment_init(&how->d, MATRIX_C, how->shape, result) && a->bits == b->bits &&
+           (a->bits != 8 || !a->format || how->shape.k == 32) &&
            is_narrow_real(a) == is_narrow_real(b) && is_narrow_real(a) == is_narrow_real(c) &&
            is_narrow_real(a) == is_narrow_real(result);
 }

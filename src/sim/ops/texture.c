@@ -66,9 +66,9 @@ bool decode_tex(struct decoder *d)
     const struct ptx_operand *place = &d->operands[1];
     d->instr->op = OP_TEXTURE;
     return place->kind == PTX_ADDRESS && place->part_count == 2 &&
-           bind_dst(d, &d->operands[0], result) && d->instr->dst_count == MAX_PARTS &&
+           bind_dst(d, &d->operands[0], result) && d->builder->dst.count == MAX_PARTS &&
            bind_src(d, &place->parts[0], PTX_U64) && bind_src(d, &place->parts[1], coordinate) &&
-           d->instr->src_count > how.dimensions && KEEP(d, how) && run_per_warp(d, tex);
+           d->builder->src.count > how.dimensions && KEEP(d, how) && run_per_warp(d, tex);
 }
 
 static bool txq(struct warp *warp, const struct instr *instr)

@@ -1,4 +1,5 @@
-/* The video instructions, behind __vadd4 and its kin: arithmetic on bytes and halves of registers. */
+/* The video instructions, behind __vadd4 and its kin: arithmetic on bytes and halves of registers.
+ */
 #include "sim/ops/ops.h"
 
 enum operation { ADD, SUB, ABSDIFF, MINIMUM, MAXIMUM, AVERAGE, SHL, SHR, MAD, SET, NONE };
@@ -16,10 +17,10 @@ struct video {
     bool d_signed, a_signed, b_signed;
     struct selection d, a, b;
     bool sat;
-    bool wrap;                     /* of shifts */
-    unsigned holds;                /* of vset */
+    bool wrap;                             /* of shifts */
+    unsigned holds;                        /* of vset */
     bool plus_one, minus_product, minus_c; /* of vmad, */
-    unsigned scale;                /* which then shifts right by this */
+    unsigned scale;                        /* which then shifts right by this */
 };
 
 static wide_int operate(const struct video *how, enum operation operation, wide_int a, wide_int b)
@@ -49,7 +50,8 @@ static wide_int operate(const struct video *how, enum operation operation, wide_
     }
 }
 
-static int64_t selected(uint64_t bits, const struct selection *selection, unsigned n, bool is_signed)
+static int64_t selected(uint64_t bits, const struct selection *selection, unsigned n,
+                        bool is_signed)
 {
     return extend(bits >> selection->parts[n] * selection->bits, selection->bits, is_signed);
 }
@@ -73,7 +75,8 @@ static void scalar(struct lane *lane)
     if (how->sat)
         value = saturate(value, how->d.bits, how->d_signed);
     if (how->second != NONE)
-        value = operate(how, how->second, value, extend(lane->in[2], 32, how->d_signed));
+        value = operate(how, how->second, integer_value(value, how->d_signed),
+                        extend(lane->in[2], 32, how->d_signed));
     lane->out[0] = replace_part(lane->in[2], how->d.parts[0], how->d.bits, (uint64_t)value);
 }
 
@@ -82,7 +85,7 @@ static void multiply_add(struct lane *lane)
     const struct video *how = lane->instr->data;
     bool is_signed = how->a_signed || how->b_signed || how->minus_product || how->minus_c;
     wide_int product = first_result(how, lane->in[0], lane->in[1], 0);
-    wide_int c = extend(lane->in[2], 32, is_signed);
+    wide_int c = extend(lane->in[2], 32, true);
     wide_int sum = (how->minus_product ? -product : product) + (how->minus_c ? -c : c);
     sum = (sum + how->plus_one) >> how->scale;
     lane->out[0] = how->sat ? (uint64_t)saturate(sum, 32, is_signed) : (uint64_t)sum;
@@ -98,8 +101,8 @@ static void simd(struct lane *lane)
         int64_t value = (int64_t)first_result(how, both, both, part);
         if (how->sat)
             value = saturate(value, how->d.bits, how->d_signed);
-        result = how->second == ADD ? result + value
-                                    : replace_part(result, part, how->d.bits, value);
+        result =
+            how->second == ADD ? result + value : replace_part(result, part, how->d.bits, value);
     }
     lane->out[0] = result;
 }
