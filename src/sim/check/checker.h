@@ -63,6 +63,10 @@ struct check_report {
     char unchecked[320]; /* one line on what was left out, and why; empty if nothing was */
 };
 
+struct frame;
+struct observer;
+struct warp;
+
 struct check_launch {
     struct checker_module *module; /* NULL when checks are off */
     const char *symbol;
@@ -73,6 +77,12 @@ struct check_launch {
     size_t writable_count;
     uint64_t *budget; /* warp instructions that may be spent, lowered by those that are; or NULL */
     struct sim_options options;
+    const char *stream_name; /* or NULL */
+
+    /* For a debugger; either may be NULL. WATCHER hears of each event before the checks do. FOUND
+     * is given its SELF as a thread is about to make a mistake, unless that is a mere repeat. */
+    const struct observer *watcher;
+    void (*found)(void *self, const struct diag *finding, const struct warp *warp, unsigned lane);
 };
 
 struct check_copy {
@@ -80,6 +90,7 @@ struct check_copy {
     uint64_t to_offset, from_offset, size; /* in bytes */
     const struct place *at;
     bool checked;
+    const char *stream_name; /* or NULL */
 };
 
 /* Both add to *REPORT, and return false if they found a mistake. Once some work has gone
@@ -100,5 +111,14 @@ void checker_sync_device(struct checker *checker);
 bool checker_stored_to(const struct checker *checker, uint32_t array);
 /* Drop the mirror. Unless the device HAS_RUN the span's work, forget that work too. */
 void checker_end_span(struct checker *checker, bool has_run);
+
+/* ---- Questions for a watcher to ask ---- */
+
+bool checker_register_written(struct checker *checker, const struct warp *warp,
+                              const struct frame *frame, uint32_t reg, unsigned lane);
+/* Read from a generic ADDRESS as a lane would, or return false. *WRITTEN says whether any of the
+ * bytes is. For global memory WARP may be NULL, and the launch may be over if the span is not. */
+bool checker_peek(struct checker *checker, const struct warp *warp, unsigned lane, uint64_t address,
+                  void *bytes, size_t size, bool *written);
 
 #endif

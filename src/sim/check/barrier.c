@@ -1,0 +1,117 @@
+/* Barriers that the threads of a block do not all reach, or not at the same place. */
+#include "sim/check/rehearsal.h"
+
+static const struct ptx_loc *loc_of(const struct arrival *arrival)
+{
+    return frame_loc(arrival->frame, arrival->instr);
+}
+
+/* If two arrivals came by different calls, the innermost places of the learner's that differ. */
+static bool differ(const struct arrival *a, const struct arrival *b, const struct ptx_loc *locs[2])
+{
+    const struct frame *frames[2] = {a->frame, b->frame};
+    const struct instr *instrs[2] = {a->instr, b->instr};
+    while (frames[0] && frames[1] &&
+           (instrs[0] == instrs[1] || (!instrs[0]->loc && !instrs[1]->loc))) {
+        for (int i = 0; i < 2; i++) {
+            instrs[i] = frames[i]->call;
+            frames[i] = frames[i]->caller;
+        }
+    }
+    if (!frames[0] || !frames[1])
+        return false;
+    for (int i = 0; i < 2; i++)
+        locs[i] = frame_loc(frames[i], instrs[i]);
+    return true;
+}
+
+static void report_apart(struct rehearsal *run, const struct arrival *one,
+                         const struct arrival *other, const struct ptx_loc *locs[2])
+{
+    struct finding *finding = finding_open(
+        run, (struct mistake){DIAG_BARRIER, one->warp, FIRST_LANE(one->lanes), .loc = locs[0]});
+    if (!finding)
+        return;
+    finding_say(finding, "waits at the barrier at line %u, while %s waits at %s at line %u",
+                line_of(locs[0]), thread_words(other->warp, FIRST_LANE(other->lanes)).at,
+                "a different one", line_of(locs[1]));
+    grid_place(run->grid, locs[1], &finding->diag.other);
+    advise(&finding->diag, "barriers",
+           "All the threads of a block must reach the same __syncthreads(), the same number of "
+           "times. Move it out of any `if`, or any loop, that some threads treat differently.");
+    finding_tell(run, finding);
+    finding_stop(run, true);
+}
+
+static void check_bypassers(struct rehearsal *run, const struct block *block,
+                            const struct arrival *arrival)
+{
+    struct finding *finding = NULL;
+    for (const struct warp *warp = block->warps; warp < block->warps + block->warp_count; warp++) {
+        const struct ptx_loc *branch;
+        lane_mask lanes =
+            divergence_bypassers(run, arrival, warp, warp->present & ~warp->live, &branch);
+        if (lanes && !finding) {
+            finding = finding_open(run, (struct mistake){DIAG_BARRIER, warp, FIRST_LANE(lanes),
+                                                         .loc = loc_of(arrival)});
+            if (!finding)
+                return;
+            finding_say(finding, "goes round the barrier at which %s waits, and carries on",
+                        thread_words(arrival->warp, FIRST_LANE(arrival->lanes)).at);
+            grid_place(run->grid, branch, &finding->diag.other);
+            advise(&finding->diag, "barriers",
+                   "The test at line %u sends only some of the block's threads to __syncthreads(). "
+                   "Close the `if` before the barrier, and open another after it.",
+                   line_of(branch));
+            finding->mistake.warp = arrival->warp; /* the other has no lanes left to look at */
+            finding->mistake.lane = FIRST_LANE(arrival->lanes);
+            finding_tell(run, finding);
+        }
+        if (lanes)
+            finding_count(run, finding, warp, lanes);
+    }
+    if (finding)
+        finding_stop(run, true);
+}
+
+void barrier_check(struct rehearsal *run, const struct block *block,
+                   const struct barrier_event *event)
+{
+    /* With a count of threads, or in the learner's own PTX, a barrier is meant to have many doors.
+     */
+    const struct arrival *first = event->arrivals;
+    if (event->barrier->expected != 0 || event->id != 0 || event->arrival_count == 0 ||
+        (first->instr->loc && starts_with(first->instr->statement->name, "barrier.sync") &&
+         first->instr->loc == first->instr->statement->loc))
+        return;
+    for (size_t i = 1; i < event->arrival_count; i++) {
+        const struct ptx_loc *locs[2];
+        if (differ(first, &event->arrivals[i], locs)) {
+            report_apart(run, first, &event->arrivals[i], locs);
+            return;
+        }
+    }
+    check_bypassers(run, block, first);
+}
+
+void barrier_deadlock(struct rehearsal *run, const struct block *block)
+{
+    for (const struct warp *warp = block->warps; warp < block->warps + block->warp_count; warp++) {
+        FOR_LANES(lane, warp->live) {
+            const struct path *path = warp_path_of(warp, lane);
+            if (!path || path->state != PATH_AT_BARRIER)
+                continue;
+            struct finding *finding =
+                finding_open(run, (struct mistake){DIAG_BARRIER, warp, lane,
+                                                   .loc = frame_loc(path->frame, path->pc)});
+            if (!finding)
+                return;
+            finding_say(finding, "waits for ever at a barrier, as the threads that it waits for "
+                                 "are waiting somewhere else");
+            advise(&finding->diag, "barriers",
+                   "Every thread that a barrier counts on must be able to get to it.");
+            finding_tell(run, finding);
+            return;
+        }
+    }
+}

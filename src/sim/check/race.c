@@ -1,0 +1,401 @@
+/* Races within a launch: two threads use the same bytes, one changes them, and nothing orders the
+ * two. It makes no difference which of them the simulator happened to run first. */
+#include "sim/check/rehearsal.h"
+
+#include <stdlib.h>
+
+/* One lane's access to one cell. */
+struct probe {
+    struct rehearsal *run;
+    const struct touch *touch;
+    struct block_state *block;
+    uint32_t barrier, synced; /* the clocks that settle most questions */
+    enum stamp_kind kind;
+    bool listens; /* it is atomic, and its thread acts on what it finds */
+
+    unsigned lane;
+    uint32_t thread; /* its serial */
+    uint64_t stamp, offset;
+    struct stamps *stamps;
+};
+
+/* ---- What an access is for ---- */
+
+/* Whether the thread takes notice of what an atomic finds, as it must to be signalled by it. */
+static bool result_is_used(const struct rehearsal *run, const struct warp *warp)
+{
+    const struct frame *frame = warp->path->frame;
+    const struct instr *instr = warp->path->pc;
+    if (instr->op != OP_ATOMIC || instr->dst_count == 0)
+        return instr->op != OP_ATOMIC;
+    for (; !instr->loc && frame->caller; frame = frame->caller)
+        instr = frame->call;
+    return !(roles_of(run, frame, instr) & ROLE_IGNORED);
+}
+
+/* `volatile` makes a flag of what is tested, but does not excuse a race on what is computed with.
+ */
+static bool is_poll(const struct rehearsal *run, const struct warp *warp, enum order order)
+{
+    const struct instr *instr = warp->path->pc;
+    if (order > ORDER_VOLATILE || !instr->loc || instr->op != OP_LOAD)
+        return order != ORDER_WEAK;
+    unsigned roles = roles_of(run, warp->path->frame, instr);
+    return roles & ROLE_GUESSES || (order == ORDER_VOLATILE && roles & ROLE_DECIDES);
+}
+
+static bool is_async_copy(const struct instr *instr)
+{
+    return instr->op == OP_MEMORY && starts_with(instr->statement->name, "cp.async.c");
+}
+
+static enum stamp_kind kind_of(const struct rehearsal *run, const struct warp *warp,
+                               const struct access *access)
+{
+    if (access->kind == ACCESS_LOAD)
+        return is_poll(run, warp, access->order) ? STAMP_POLL : STAMP_READ;
+    if (access->order == ORDER_WEAK)
+        return is_async_copy(warp->path->pc) ? STAMP_ASYNC : STAMP_WRITE;
+    bool narrow = access->order != ORDER_VOLATILE && access->scope == SCOPE_BLOCK;
+    return narrow ? STAMP_BLOCK_ATOMIC : STAMP_ATOMIC;
+}
+
+static bool listens(const struct rehearsal *run, const struct warp *warp,
+                    const struct access *access)
+{
+    if (access->kind == ACCESS_LOAD)
+        return access->order != ORDER_WEAK && is_poll(run, warp, access->order);
+    return access->kind == ACCESS_ATOMIC &&
+           (access->order == ORDER_ACQUIRE || access->order == ORDER_ACQ_REL ||
+            result_is_used(run, warp));
+}
+
+/* ---- Order ---- */
+
+enum distance { ORDERED, SAME_WARP, SAME_BLOCK, OTHER_BLOCK };
+
+/* How far off STAMP's thread is, unless it is plain that its access came first. */
+static inline enum distance distance_of(const struct probe *probe, uint64_t stamp)
+{
+    uint32_t thread = stamp_thread(stamp), clock = stamp_clock(stamp);
+    if (!stamp || thread == probe->thread)
+        return ORDERED;
+    if (thread - probe->block->first_thread >= probe->run->block_lanes)
+        return OTHER_BLOCK;
+    if (clock < probe->barrier)
+        return ORDERED;
+    if ((thread ^ probe->thread) >= WARP_SIZE)
+        return SAME_BLOCK;
+    return clock < probe->synced ? ORDERED : SAME_WARP;
+}
+
+static bool precedes_by_log(const struct probe *probe, uint64_t stamp)
+{
+    const struct timeline *timeline = probe->block->timeline;
+    uint32_t lanes = probe->run->block_lanes, thread = stamp_thread(stamp);
+    struct past_access past = {thread / lanes, thread % lanes, stamp_clock(stamp),
+                               stamp_access(stamp) == ACCESS_LOAD};
+    if (past.is_load && (thread ^ probe->thread) < WARP_SIZE &&
+        past.clock < timeline->live->shuffled[past.thread / WARP_SIZE])
+        return true;
+    return order_precedes(&probe->run->order, past, timeline, probe->thread % lanes);
+}
+
+static inline bool precedes(const struct probe *probe, uint64_t stamp)
+{
+    return stamp_kind(stamp) != STAMP_ASYNC &&
+           (distance_of(probe, stamp) == ORDERED || precedes_by_log(probe, stamp));
+}
+
+/* ---- Threads that store the same value ---- */
+
+static bool stores_same_value(const struct probe *probe, uint64_t earlier)
+{
+    const struct touch *touch = probe->touch;
+    const struct access *access = touch->access;
+    unsigned at = touch->part + probe->offset - touch_offset(touch, probe->lane);
+    const uint8_t *old =
+        access->space == SPACE_SHARED ? touch->warp->block->shared : touch->object->mirror->bytes;
+    old += probe->offset;
+
+    /* What a lower lane stores with this same instruction is not yet in memory. */
+    unsigned other = stamp_thread(earlier) % WARP_SIZE;
+    if ((stamp_thread(earlier) ^ probe->thread) < WARP_SIZE && other < probe->lane &&
+        touch->lanes & LANE_BIT(other) &&
+        access->addresses[other] == access->addresses[probe->lane])
+        old = access->stored[other].bytes + at;
+    return memcmp(old, access->stored[probe->lane].bytes + at, probe->stamps->width) == 0;
+}
+
+static uint64_t agreement_key(const struct probe *probe, uint32_t thread)
+{
+    uint64_t address = probe->offset - probe->touch->shift + probe->touch->part;
+    return address * MAX_BLOCK_WARPS + thread % probe->run->block_lanes / WARP_SIZE;
+}
+
+/* A cell has room for one writer, so a block that is still running keeps its own list: for each
+ * warp, the lanes that wrote, and above them the clock of the first. */
+static void note_agreement(const struct probe *probe, uint64_t stamp)
+{
+    struct rehearsal *run = probe->run;
+    uint32_t thread = stamp_thread(stamp);
+    for (size_t i = 0; i < run->blocks.count; i++) {
+        struct block_state *block = run->blocks.at[i];
+        if (!block->timeline || thread - block->first_thread >= run->block_lanes)
+            continue;
+        uint64_t *note = table_at(&block->agreements, agreement_key(probe, thread));
+        *note |= LANE_BIT(thread % WARP_SIZE) | (*note ? 0 : (uint64_t)stamp_clock(stamp) << 32);
+    }
+}
+
+/* Whether the thread is sure to find the agreed value, whichever of the writers runs first. */
+static bool follows_an_agreeing_write(const struct probe *probe)
+{
+    uint32_t first = probe->block->first_thread;
+    for (uint32_t thread = first; thread < first + probe->run->block_lanes; thread += WARP_SIZE) {
+        uint64_t note = table_get(&probe->block->agreements, agreement_key(probe, thread));
+        FOR_LANES(lane, (lane_mask)note)
+            if (precedes(probe, stamp_make(STAMP_WRITE, 0, thread + lane, note >> 32)))
+                return true;
+    }
+    return false;
+}
+
+/* ---- Cells ---- */
+
+static inline uint64_t stamp_in(const struct probe *probe, enum slot slot)
+{
+    return sheet_get(probe->stamps->slots[slot], probe->offset % PAGE);
+}
+
+static inline void put(const struct probe *probe, enum slot slot, uint64_t stamp)
+{
+    if (stamp || probe->stamps->slots[slot])
+        sheet_set(&probe->stamps->slots[slot], probe->offset % PAGE, probe->stamps->width, stamp);
+}
+
+/* Put the access in SLOT, and whichever earlier one is further from it in the next. */
+static inline void remember(const struct probe *probe, enum slot slot)
+{
+    uint64_t latest = stamp_in(probe, slot);
+    enum distance distance = distance_of(probe, latest);
+    if (distance > ORDERED && distance >= distance_of(probe, stamp_in(probe, slot + 1)))
+        put(probe, slot + 1, latest);
+    put(probe, slot, probe->stamp);
+}
+
+static void report(const struct probe *probe, uint64_t earlier)
+{
+    race_report(probe->run, probe->touch, probe->lane, probe->stamp, earlier);
+}
+
+static inline void must_follow_write(const struct probe *probe)
+{
+    uint64_t write = stamp_in(probe, SLOT_WRITE);
+    if (precedes(probe, write))
+        return;
+    bool only_looks = stamp_access(probe->stamp) == ACCESS_LOAD;
+    if (!only_looks || stamp_kind(write) != STAMP_AGREED || !follows_an_agreeing_write(probe))
+        report(probe, write);
+}
+
+static inline bool conflicts(const struct probe *probe, uint64_t stamp)
+{
+    enum stamp_kind kind = stamp_kind(stamp);
+    if (stamp_access(stamp) == ACCESS_LOAD && stamp_access(probe->stamp) == ACCESS_LOAD)
+        return false;
+    if (kind < STAMP_POLL || probe->kind < STAMP_POLL)
+        return true;
+    return (kind == STAMP_BLOCK_ATOMIC || probe->kind == STAMP_BLOCK_ATOMIC) &&
+           distance_of(probe, stamp) == OTHER_BLOCK;
+}
+
+static inline void must_follow_pair(const struct probe *probe, enum slot first)
+{
+    for (enum slot slot = first; slot <= first + 1 && probe->stamps->slots[slot]; slot++) {
+        uint64_t stamp = stamp_in(probe, slot);
+        if (stamp && conflicts(probe, stamp) && !precedes(probe, stamp)) {
+            report(probe, stamp);
+            return;
+        }
+    }
+}
+
+static void check_read(const struct probe *probe)
+{
+    must_follow_write(probe);
+    must_follow_pair(probe, SLOT_ATOMIC);
+    remember(probe, SLOT_READ);
+}
+
+static void check_write(const struct probe *probe)
+{
+    uint64_t write = stamp_in(probe, SLOT_WRITE);
+    bool ordered = precedes(probe, write);
+    if ((!ordered || stamp_kind(write) == STAMP_AGREED) && stamp_kind(write) != STAMP_ASYNC &&
+        probe->kind == STAMP_WRITE && stores_same_value(probe, write)) {
+        note_agreement(probe, write);
+        note_agreement(probe, probe->stamp);
+        put(probe, SLOT_WRITE, probe->stamp - STAMP_WRITE + STAMP_AGREED);
+        return;
+    }
+    if (!ordered)
+        report(probe, write);
+    must_follow_pair(probe, SLOT_READ);
+    must_follow_pair(probe, SLOT_ATOMIC);
+    for (enum slot slot = SLOT_WRITE; slot < SLOT_COUNT; slot++)
+        put(probe, slot, slot == SLOT_WRITE ? probe->stamp : 0);
+}
+
+static void check_atomic(const struct probe *probe)
+{
+    must_follow_write(probe);
+    must_follow_pair(probe, SLOT_READ);
+    must_follow_pair(probe, SLOT_ATOMIC);
+    /* A thread that acts on what the earlier atomics left comes after them, fence or no fence. */
+    if (probe->listens) {
+        put(probe, SLOT_ATOMIC, 0);
+        put(probe, SLOT_FAR_ATOMIC, 0);
+    }
+    remember(probe, SLOT_ATOMIC);
+}
+
+static struct stamps *pages_of(struct rehearsal *run, const struct touch *touch)
+{
+    struct mirror *mirror = touch->object->mirror;
+    struct stamps **pages =
+        mirror ? &mirror->stamps : &block_state(run, touch->warp->block)->stamps;
+    if (!*pages)
+        *pages = xcalloc(page_count(mirror ? mirror->object.size : run->grid->shared_end),
+                         sizeof **pages);
+    return *pages;
+}
+
+void race_check(struct rehearsal *run, const struct touch *touch)
+{
+    const struct warp *warp = touch->warp;
+    struct block_state *block = block_state(run, warp->block);
+    struct timeline *timeline = block->timeline;
+    if (timeline->clock > MAX_STAMP_CLOCK) {
+        rehearsal_give_up(run, words("synchronises more often than the checks can count"));
+        return;
+    }
+    timeline->clock_read = true;
+    struct probe probe = {
+        .run = run,
+        .touch = touch,
+        .block = block,
+        .barrier = timeline->barrier,
+        .synced = timeline->live->synced[warp->number],
+        .kind = kind_of(run, warp, touch->access),
+        .listens = listens(run, warp, touch->access),
+    };
+    struct stamps *pages = pages_of(run, touch);
+    FOR_LANES(lane, touch->lanes) {
+        uint64_t offset = touch_offset(touch, lane);
+        probe.lane = lane;
+        probe.thread = block->first_thread + warp_thread(warp, lane);
+        probe.stamp = stamp_make(probe.kind, touch->site, probe.thread, timeline->clock);
+        probe.stamps = &pages[offset / PAGE];
+        if (touch->size <= probe.stamps->width - 1)
+            probe.stamps->width = touch->size;
+        for (probe.offset = offset; probe.offset < offset + touch->size;
+             probe.offset += probe.stamps->width) {
+            if (probe.kind == STAMP_READ)
+                check_read(&probe);
+            else if (probe.kind < STAMP_POLL)
+                check_write(&probe);
+            else
+                check_atomic(&probe);
+        }
+        if (probe.kind == STAMP_ASYNC)
+            VEC_PUSH(&warp_state(run, warp)->async_stores,
+                     (struct async_store){offset, touch->size, lane, 0});
+    }
+}
+
+/* ---- Signals ---- */
+
+static bool has_stored(const struct access *access, unsigned lane)
+{
+    if (access->kind == ACCESS_ATOMIC && access->atomic == ATOMIC_CAS)
+        return memcmp(access->loaded[lane].bytes, access->compared[lane].bytes, access->size) == 0;
+    return access->kind != ACCESS_LOAD;
+}
+
+void race_signal(struct rehearsal *run, const struct warp *warp, const struct access *access)
+{
+    struct timeline *timeline = block_state(run, warp->block)->timeline;
+    if (access->space == SPACE_LOCAL)
+        return;
+    if (access->kind != ACCESS_LOAD && access->order >= ORDER_RELEASE)
+        order_fence(timeline, warp, access->lanes, access->scope);
+    bool acquires = listens(run, warp, access);
+    uint64_t base = access->space == SPACE_SHARED ? SHARED_WINDOW + (timeline->serial << 20) : 0;
+    FOR_LANES(lane, acquires || timeline->fenced ? access->lanes : 0) {
+        uint64_t place = base + access->addresses[lane];
+        if (acquires)
+            order_acquire(&run->order, timeline, warp_thread(warp, lane), place);
+        if (has_stored(access, lane))
+            order_release(&run->order, timeline, warp_thread(warp, lane), place);
+    }
+}
+
+/* ---- Asynchronous copies, which count as written when their thread waits for them ---- */
+
+static void complete(struct rehearsal *run, const struct warp *warp, struct async_store store)
+{
+    struct block_state *block = block_state(run, warp->block);
+    struct stamps *stamps = &block->stamps[store.address / PAGE];
+    for (unsigned at = store.address % PAGE, done = 0; done < store.size; done += stamps->width) {
+        uint64_t stamp = sheet_get(stamps->slots[SLOT_WRITE], at + done);
+        if (stamp_kind(stamp) == STAMP_ASYNC)
+            sheet_set(&stamps->slots[SLOT_WRITE], at + done, stamps->width,
+                      stamp_make(STAMP_WRITE, stamp_site(stamp), stamp_thread(stamp),
+                                 block->timeline->clock));
+    }
+    block->timeline->clock_read = true;
+}
+
+void race_await_copies(struct rehearsal *run, const struct warp *warp, lane_mask lanes)
+{
+    struct warp_state *state = warp_state(run, warp);
+    const struct ptx_statement *statement = warp->path->pc->statement;
+    if (state->async_stores.count == 0)
+        return;
+    bool commits = streq(statement->name, "cp.async.commit_group");
+    bool waits_for_groups = streq(statement->name, "cp.async.wait_group");
+    bool waits_for_all = streq(statement->name, "cp.async.wait_all") ||
+                         starts_with(statement->name, "cp.async.mbarrier");
+    size_t kept = 0;
+    for (size_t i = 0; i < state->async_stores.count; i++) {
+        struct async_store store = state->async_stores.at[i];
+        bool mine = lanes & LANE_BIT(store.lane);
+        store.groups += mine && commits;
+        if (mine &&
+            (waits_for_all || (waits_for_groups && store.groups > statement->operands[0].value)))
+            complete(run, warp, store);
+        else
+            state->async_stores.at[kept++] = store;
+    }
+    state->async_stores.count = kept;
+}
+
+/* ---- Forgetting ---- */
+
+void race_forget(struct mirror *mirror, uint64_t begin, uint64_t end)
+{
+    for (uint64_t at = begin, next; mirror->stamps && at < end; at = next) {
+        next = MIN(at / PAGE * PAGE + PAGE, end);
+        for (enum slot slot = 0; slot < SLOT_COUNT; slot++)
+            sheet_erase(mirror->stamps[at / PAGE].slots[slot], at % PAGE, (next - 1) % PAGE + 1);
+    }
+}
+
+void stamps_free(struct stamps *stamps, uint64_t size)
+{
+    for (size_t page = 0; stamps && page < page_count(size); page++)
+        for (enum slot slot = 0; stamps[page].width && slot < SLOT_COUNT; slot++)
+            free(stamps[page].slots[slot]);
+    free(stamps);
+}
