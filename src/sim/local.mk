@@ -47,3 +47,11 @@ libsim_a_SOURCES += \
 
 # Nothing reads errno after a maths function, and setting it stops sqrt from being vectorised.
 AM_CFLAGS += -fno-math-errno
+
+check_PROGRAMS += tests/unit/sim tests/unit/ptx_fuzz
+TESTS += tests/unit/sim tests/unit/ptx_fuzz
+tests_unit_sim_SOURCES = tests/unit/sim.c tests/unit/sim_rig.h tests/unit/tap.h
+tests_unit_sim_LDADD = libsim.a libbase.a -lm
+tests_unit_ptx_fuzz_SOURCES = tests/unit/ptx_fuzz.c tests/unit/sim_rig.h tests/unit/tap.h
+tests_unit_ptx_fuzz_LDADD = libsim.a libbase.a -lm
+EXTRA_DIST += tests/unit/sim.ptx

@@ -33,35 +33,56 @@ void *warp_peek(const struct warp *warp, unsigned lane, enum space space, uint64
     return span_holds(&span, address, size) ? span_bytes(&span, lane, address) : NULL;
 }
 
+/* The usual case, in which all lanes are active and one span holds them all. */
+static bool translate_together(const struct access *access, const struct span *span, uint8_t **bytes)
+{
+    uint64_t last = span->size - access->size, signs = 0, low_bits = 0;
+    if (access->lanes != ALL_LANES || span->size < access->size)
+        return false;
+    const uint64_t *addresses = access->addresses, start = span->address;
+    EACH_LANE(i) {
+        signs |= (addresses[i] - start) | (last - (addresses[i] - start));
+        low_bits |= addresses[i];
+    }
+    if (signs >> 63 || low_bits & (access_alignment(access) - 1))
+        return false;
+    struct span copy = *span;
+    EACH_LANE(i)
+        bytes[i] = span_bytes(&copy, i, addresses[i]);
+    return true;
+}
+
 /* Find each lane's bytes. Returns the lanes for which there are none. */
 static lane_mask translate(const struct warp *warp, const struct access *access, uint8_t **bytes)
 {
-    uint64_t misalignment = (access->align ? access->align : access->size) - 1;
-    struct span span = {0};
+    bool writing = access->kind != ACCESS_LOAD;
+    if (!access->lanes)
+        return 0;
+    struct span span =
+        find_span(warp, access->space, access->addresses[FIRST_LANE(access->lanes)], writing);
+    if (translate_together(access, &span, bytes))
+        return 0;
     lane_mask failed = 0;
     FOR_LANES(lane, access->lanes) {
         uint64_t address = access->addresses[lane];
-        if (!span_holds(&span, address, access->size)) {
-            span = find_span(warp, access->space, address, access->kind != ACCESS_LOAD);
-            if (!span_holds(&span, address, access->size)) {
-                failed |= LANE_BIT(lane);
-                continue;
-            }
-        }
-        failed |= (lane_mask)((address & misalignment) != 0) << lane;
-        bytes[lane] = span_bytes(&span, lane, address);
+        if (!span_holds(&span, address, access->size))
+            span = find_span(warp, access->space, address, writing);
+        if (span_holds(&span, address, access->size) && !(address & (access_alignment(access) - 1)))
+            bytes[lane] = span_bytes(&span, lane, address);
+        else
+            failed |= LANE_BIT(lane);
     }
     return failed;
 }
 
 INLINE void transfer_sized(const struct access *access, uint8_t *const *bytes, size_t size)
 {
+    union datum *loaded = access->loaded;
+    const union datum *stored = access->stored;
     if (access->kind == ACCESS_LOAD)
-        FOR_LANES(lane, access->lanes)
-            memcpy(&access->loaded[lane], bytes[lane], size);
+        WITH_LANES(lane, access->lanes, memcpy(&loaded[lane], bytes[lane], size));
     else
-        FOR_LANES(lane, access->lanes)
-            memcpy(bytes[lane], &access->stored[lane], size);
+        WITH_LANES(lane, access->lanes, memcpy(bytes[lane], &stored[lane], size));
 }
 
 /* A constant size makes each copy one instruction, which no other CPU thread can see half done. */
@@ -112,24 +133,36 @@ static bool access_space(struct warp *warp, struct access access)
     return true;
 }
 
+/* Those of LANES whose generic addresses are in SPACE, as that of the first of them is. */
+static lane_mask lanes_in_space(const uint64_t *addresses, lane_mask lanes, enum space space)
+{
+    uint64_t first = addresses[FIRST_LANE(lanes)] + WINDOW_REACH, differences = 0;
+    if (lanes == ALL_LANES) {
+        EACH_LANE(i)
+            differences |= (addresses[i] + WINDOW_REACH) ^ first;
+        if (differences < 2 * WINDOW_REACH)
+            return lanes;
+    }
+    FOR_LANES(lane, lanes) {
+        uint64_t address = addresses[lane];
+        if (space_of(&address) != space)
+            lanes &= ~LANE_BIT(lane);
+    }
+    return lanes;
+}
+
 bool warp_access(struct warp *warp, const struct access *access)
 {
+    uint64_t *addresses = access->addresses;
     if (access->space != SPACE_GENERIC && access->space != SPACE_PARAM)
         return !access->lanes || access_space(warp, *access);
     for (lane_mask rest = access->lanes; rest;) {
         struct access part = *access;
-        uint64_t first = access->addresses[FIRST_LANE(rest)], address = first;
+        uint64_t first = addresses[FIRST_LANE(rest)], address = first;
         part.space = space_of(&address);
-        part.lanes = 0;
-        uint64_t window = first - address, zone = (first + WINDOW_REACH) / (2 * WINDOW_REACH);
-        FOR_LANES(lane, rest) {
-            address = access->addresses[lane];
-            if ((address + WINDOW_REACH) / (2 * WINDOW_REACH) == zone ||
-                (part.space == SPACE_GLOBAL && space_of(&address) == SPACE_GLOBAL)) {
-                part.lanes |= LANE_BIT(lane);
-                access->addresses[lane] -= window;
-            }
-        }
+        part.lanes = lanes_in_space(addresses, rest, part.space);
+        if (address != first)
+            WITH_LANES(lane, part.lanes, addresses[lane] -= first - address);
         if (!access_space(warp, part))
             return false;
         rest &= ~part.lanes;

@@ -86,6 +86,11 @@ struct access {
     union datum *loaded;         /* [32]: what a load, or an atomic, found */
 };
 
+static inline uint64_t access_alignment(const struct access *access)
+{
+    return access->align ? access->align : access->size;
+}
+
 /* Fill ADDRESSES, for all 32 lanes, from an operand of the running instruction. */
 void warp_addresses(const struct warp *warp, const struct address *address, uint64_t *addresses);
 

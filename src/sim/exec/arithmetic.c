@@ -93,7 +93,7 @@ typedef u32 none, row_none;
 /* Where C's signed division and shifts are undefined, these do as a GPU does. */
 #define QUOTIENT(U, a, b) (b == 0 ? UINT64_MAX : b == -1 ? -(uint64_t)a : (U)(a / b))
 #define REMAINDER(a, b) (b == 0 ? -1 : b == -1 ? 0 : a % b)
-#define SHIFT(U, a, way, b) ((1U * a way b % (8U * (unsigned)sizeof(U))) & -(U)(b < 8 * sizeof(U)))
+#define SHIFT(U, a, way, b) ((1U * a way (U)(b % (8 * (unsigned)sizeof(U)))) & -(U)(b < 8 * (unsigned)sizeof(U)))
 
 /* Which NaN a result is. In single precision there is only one. In double precision an operand's
  * is passed on, quietened: that of FIRST, or else of SECOND. */

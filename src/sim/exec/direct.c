@@ -6,7 +6,7 @@
 
 /* A group is as many lanes as one vector register holds. */
 enum { GROUP = 8, GROUPS = WARP_SIZE / GROUP };
-#define EACH_GROUP(group) _Pragma("GCC unroll 4") for (unsigned group = 0; group < GROUPS; group++)
+#define EACH_GROUP(group) UNROLLED for (unsigned group = 0; group < GROUPS; group++)
 
 INLINE uint64_t lane_address(const struct warp *warp, const struct address *given, unsigned lane)
 {

@@ -1,27 +1,22 @@
 /* Loads, stores and fences. */
 #include "sim/exec/memory.h"
 
-INLINE void pack_sized(const void *row, bool wide, lane_mask lanes, union datum *data, size_t index,
-                       size_t size)
-{
-    FOR_LANES(lane, lanes) {
-        uint64_t value = wide ? ((const u64 *)row)[lane] : ((const u32 *)row)[lane];
-        memcpy(data[lane].bytes + index * size, &value, size);
-    }
-}
-
 void pack_data(const struct warp *warp, const struct operand *operands, size_t count,
                union datum *data)
 {
     for (size_t i = 0; i < count; i++) {
         const void *row = row_at(warp, operands[i].row);
         size_t size = ptx_bits(operands[i].type) / 8;
-        if (size == sizeof(uint64_t))
-            pack_sized(row, true, warp->active, data, i, sizeof(uint64_t));
-        else if (operands[i].bits == 32 && size == sizeof(uint32_t))
-            pack_sized(row, false, warp->active, data, i, sizeof(uint32_t));
-        else
-            pack_sized(row, operands[i].bits == 64, warp->active, data, i, size);
+        if (size == sizeof(uint64_t)) {
+            WITH_LANES(lane, warp->active, data[lane].u64[i] = ((const u64 *)row)[lane]);
+        } else if (size == sizeof(uint32_t) && operands[i].bits == 32) {
+            WITH_LANES(lane, warp->active, data[lane].u32[i] = ((const u32 *)row)[lane]);
+        } else {
+            FOR_LANES(lane, warp->active) {
+                uint64_t value = lane_get(warp, &operands[i], lane);
+                memcpy(data[lane].bytes + i * size, &value, size);
+            }
+        }
     }
 }
 
@@ -32,17 +27,15 @@ void unpack_data(struct warp *warp, const struct operand *operands, size_t count
         void *row = row_at(warp, operands[i].row);
         size_t size = ptx_bits(operands[i].type) / 8;
         if (size == sizeof(uint64_t)) {
-            FOR_LANES(lane, warp->active)
-                ((u64 *)row)[lane] = data[lane].u64[i];
-        } else if (operands[i].bits == 32 && size == sizeof(uint32_t)) {
-            FOR_LANES(lane, warp->active)
-                ((u32 *)row)[lane] = data[lane].u32[i];
+            WITH_LANES(lane, warp->active, ((u64 *)row)[lane] = data[lane].u64[i]);
+        } else if (size == sizeof(uint32_t) && operands[i].bits == 32) {
+            WITH_LANES(lane, warp->active, ((u32 *)row)[lane] = data[lane].u32[i]);
         } else {
-            FOR_LANES(lane, warp->active)
-                lane_set(warp, &operands[i], lane,
-                         size == 1   ? data[lane].bytes[i]
-                         : size == 2 ? data[lane].u16[i]
-                                     : data[lane].u32[i]);
+            FOR_LANES(lane, warp->active) {
+                uint64_t value = 0;
+                memcpy(&value, data[lane].bytes + i * size, size);
+                lane_set(warp, &operands[i], lane, value);
+            }
         }
     }
 }

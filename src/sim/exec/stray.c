@@ -26,11 +26,6 @@ static const char index_advice[] =
     "Check the index against the length. If there are more threads than elements, pass the length "
     "and guard with `if (i < n)`. See `lesson grid`.";
 
-static uint64_t alignment(const struct access *access)
-{
-    return access->align ? access->align : access->size;
-}
-
 /* PTX gives a variable no shape, so its elements are taken to be as large as the access. */
 static struct target variable_target(const struct stray *stray, const struct ptx_variable *variable,
                                      uint64_t address, uint64_t size)
@@ -62,12 +57,12 @@ static void add_element(struct stray *stray, const struct target *target, uint64
 static void explain_with_target(struct stray *stray, const struct target *target)
 {
     uint64_t offset = stray->address - target->address, length = target->size / target->element;
-    if (offset < target->size && stray->address % alignment(stray->access)) {
+    if (offset < target->size && stray->address % access_alignment(stray->access)) {
         stray->kind = DIAG_MISALIGNED;
         text_addf(&stray->what,
                   "%u bytes at byte %" PRIu64
                   " of %s, an address that is not a multiple of %" PRIu64,
-                  stray->access->size, offset, target->array.name, alignment(stray->access));
+                  stray->access->size, offset, target->array.name, access_alignment(stray->access));
         stray->advice = "A GPU needs every value to lie at a multiple of its own size. Check any "
                         "cast from a pointer to a smaller type.";
         return;
@@ -109,11 +104,11 @@ static void explain_forbidden(struct stray *stray, const struct region *region)
 
 static void explain_unnamed(struct stray *stray, const char *where, const char *advice)
 {
-    bool misaligned = stray->address % alignment(stray->access);
+    bool misaligned = stray->address % access_alignment(stray->access);
     stray->kind = misaligned ? DIAG_MISALIGNED : DIAG_OUT_OF_BOUNDS;
     if (misaligned)
         text_addf(&stray->what, "%u bytes of %s, at an address that is not a multiple of %" PRIu64,
-                  stray->access->size, where, alignment(stray->access));
+                  stray->access->size, where, access_alignment(stray->access));
     else
         text_addf(&stray->what, "outside %s", where);
     stray->advice = misaligned ? "Check any cast from a pointer to a smaller type." : advice;

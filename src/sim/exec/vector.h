@@ -48,12 +48,23 @@ static inline bool run_vector(struct decoder *d, enum op op, const struct vector
 
 /* Two rows are the same or lie apart, so no lane's store can change what another lane loads. */
 #if defined __clang__ || defined __SANITIZE_ADDRESS__
-#define EACH_OF(i, count) for (unsigned i = 0; i < (count); i++)
-#define EACH_LANE(lane) EACH_OF(lane, WARP_SIZE)
+#define INDEPENDENT
+#define UNROLLED
 #else
-#define EACH_OF(i, count) _Pragma("GCC ivdep") for (unsigned i = 0; i < (count); i++)
-#define EACH_LANE(lane) _Pragma("GCC unroll 8") EACH_OF(lane, WARP_SIZE)
+#define INDEPENDENT _Pragma("GCC ivdep")
+#define UNROLLED _Pragma("GCC unroll 8")
 #endif
+#define EACH_OF(i, count) INDEPENDENT for (unsigned i = 0; i < (count); i++)
+#define EACH_LANE(lane) UNROLLED EACH_OF(lane, WARP_SIZE)
+
+/* As FOR_LANES, but quicker for a whole warp. The STATEMENT is done in order of lane. */
+#define WITH_LANES(lane, mask, statement)                         \
+    do {                                                          \
+        if ((mask) != ALL_LANES)                                  \
+            FOR_LANES(lane, mask) statement;                      \
+        else                                                      \
+            UNROLLED for (unsigned lane = 0; lane < WARP_SIZE; lane++) statement; \
+    } while (0)
 
 /* The same bytes are a float to one instruction and an integer to the next. */
 typedef uint8_t u8;
