@@ -53,8 +53,9 @@ static void replace(struct text *ptx, struct piece piece, const char *bytes, siz
 /* A word that starts as the old one does is likely to get past the parser. */
 static void swap_word(unsigned *seed, struct text *ptx)
 {
-    static const char *const numbers[] = {"0", "1", "3", "-1", "33", "65536", "2147483648",
-                                          "0x7FFFFFFFFFFFFFFF", "0f7FC00000", "1e999"};
+    static const char *const numbers[] = {"0",          "1",     "3",          "-1",
+                                          "33",         "65536", "2147483648", "0x7FFFFFFFFFFFFFFF",
+                                          "0f7FC00000", "1e999"};
     static const char *const types[] = {"pred", "b8",  "s8",  "b16", "s16", "f16",  "u32",
                                         "s32",  "f32", "b64", "s64", "f64", "b128", "v4.b64"};
     struct piece old = pick_piece(seed, ptx, in_word), new = old;
@@ -74,7 +75,8 @@ static void mutate(unsigned *seed, struct text *ptx)
     struct piece line = pick_piece(seed, ptx, in_line), other = pick_piece(seed, ptx, in_line);
     switch (pick(seed, 16)) {
     case 0:
-        replace(ptx, (struct piece){pick(seed, ptx->length), 0}, &marks[pick(seed, sizeof marks)], 1);
+        replace(ptx, (struct piece){pick(seed, ptx->length), 0}, &marks[pick(seed, sizeof marks)],
+                1);
         break;
     case 1:
         replace(ptx, line, ptx->at + other.at, other.length);

@@ -101,8 +101,8 @@ static void count_exit(void *self, const struct warp *warp, lane_mask lanes)
 
 static enum outcome observe(struct rig *rig, struct tally *tally, uint64_t budget)
 {
-    struct observer observer = {
-        tally, .access = count_access, .call = count_call, .leave = count_leave, .exit = count_exit};
+    struct observer observer = {tally, .access = count_access, .call = count_call,
+                                .leave = count_leave, .exit = count_exit};
     *tally->observation = (struct observation){&observer, 1, .budget = budget};
     memset(rig->array, 0, RIG_THREADS * sizeof *rig->array);
     enum outcome outcome = rig_run(rig, JUMPS, tally->observation);

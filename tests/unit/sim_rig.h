@@ -53,8 +53,11 @@ static inline enum outcome rig_run(struct rig *rig, size_t kernel, struct observ
     uint64_t params[RIG_MAX_PARAMS];
     for (size_t i = 0; i < COUNT(params); i++)
         params[i] = RIG_ADDRESS;
-    struct launch launch = {{1, 1, 1}, {RIG_THREADS, 1, 1}, .shared = 16 * RIG_THREADS,
-                            .params = params, .params_size = sizeof params};
+    struct launch launch = {{1, 1, 1},
+                            {RIG_THREADS, 1, 1},
+                            .shared = 16 * RIG_THREADS,
+                            .params = params,
+                            .params_size = sizeof params};
     text_truncate(&rig->printed, 0);
     return sim_observe(rig->module, kernel, &launch, &rig->options, observation, &rig->err);
 }

@@ -34,7 +34,8 @@ void *warp_peek(const struct warp *warp, unsigned lane, enum space space, uint64
 }
 
 /* The usual case, in which all lanes are active and one span holds them all. */
-static bool translate_together(const struct access *access, const struct span *span, uint8_t **bytes)
+static bool translate_together(const struct access *access, const struct span *span,
+                               uint8_t **bytes)
 {
     uint64_t last = span->size - access->size, signs = 0, low_bits = 0;
     if (access->lanes != ALL_LANES || span->size < access->size)

@@ -1,15 +1,10 @@
 /* The common arithmetic, logic and conversions: one row of a table for each. */
-#include "sim/exec/vector.h"
+#include "sim/exec/form.h"
 
 __extension__ typedef __int128 s128;
 __extension__ typedef unsigned __int128 u128;
 
-/* An operand that the form does not have. */
-typedef u32 none, row_none;
-
-/* Columns: the handler; the opcode and its modifiers, one after ? being optional; the types that
- * may end the name; what observers are told; the types of the result and of a, b and c; the result.
- * Sums and products are unsigned, so that they wrap. N is the width, and W twice that. */
+/* Sums and products are unsigned, so that they wrap. N is the width, and W twice that. */
 /* clang-format off */
 #define INTEGER_FORMS(X, N, W, U, S)                                                               \
     X(mov_##N,    "mov",    ANY(N),      OP_MOVE,     U, U, none, none, a)                         \
@@ -93,7 +88,8 @@ typedef u32 none, row_none;
 /* Where C's signed division and shifts are undefined, these do as a GPU does. */
 #define QUOTIENT(U, a, b) (b == 0 ? UINT64_MAX : b == -1 ? -(uint64_t)a : (U)(a / b))
 #define REMAINDER(a, b) (b == 0 ? -1 : b == -1 ? 0 : a % b)
-#define SHIFT(U, a, way, b) ((1U * a way (U)(b % (8 * (unsigned)sizeof(U)))) & -(U)(b < 8 * (unsigned)sizeof(U)))
+#define SHIFT(U, a, way, b) \
+    ((1U * a way(U)(b % (8 * (unsigned)sizeof(U)))) & -(U)(b < 8 * (unsigned)sizeof(U)))
 
 /* Which NaN a result is. In single precision there is only one. In double precision an operand's
  * is passed on, quietened: that of FIRST, or else of SECOND. */
@@ -132,78 +128,12 @@ INLINE int32_t truncated(float value)
     return value > 0 ? INT32_MAX : value < 0 ? INT32_MIN : 0;
 }
 
-#define AS_HANDLER(id, name, types, op, D, A, B, C, result) \
-    VECTOR_HANDLER(id)                                      \
-    {                                                       \
-        const ROW_OF(A) *as = row_at(warp, instr->a);       \
-        const ROW_OF(B) *bs = row_at(warp, instr->b);       \
-        const ROW_OF(C) *cs = row_at(warp, instr->c);       \
-        ROW_OF(D) *out = begin_result(warp, instr->d);      \
-        EACH_LANE(i) {                                      \
-            A a = (A)as[i];                                 \
-            __attribute__((unused)) B b = (B)bs[i];         \
-            __attribute__((unused)) C c = (C)cs[i];         \
-            out[i] = (D)(result);                           \
-        }                                                   \
-        end_result(warp, instr->d, out, sizeof *out);       \
-        return instr + 1;                                   \
-    }
 FORMS(AS_HANDLER)
-
-struct form {
-    const char *name, *types;
-    const char *operands[4]; /* their types, by name */
-    enum op op;
-    const struct vector_handler *handler;
-};
-
-#define AS_ROW(id, name, types, op, D, A, B, C, result) {name, types, {#D, #A, #B, #C}, op, &id},
 static const struct form forms[] = {FORMS(AS_ROW)};
-
-/* Take the modifiers of a PATTERN such as ".lo", "?rn" or ".u32|s32". */
-static bool take_pattern(struct decoder *d, const char *pattern)
-{
-    while (*pattern) {
-        char choices[16] = "";
-        size_t length = strcspn(pattern + 1, ".?");
-        for (size_t i = 0; i < length; i++)
-            choices[i] = (char)(pattern[i + 1] == '|' ? ' ' : pattern[i + 1]);
-        if (take_one_of(d, choices) < 0 && *pattern != '?')
-            return false;
-        pattern += 1 + length;
-    }
-    return true;
-}
-
-static bool bind_form(struct decoder *d, const struct form *form)
-{
-    size_t count = 0;
-    for (enum ptx_type type;
-         count < COUNT(form->operands) && ptx_type_named(form->operands[count], &type); count++)
-        if (count == d->operand_count || d->operands[count].negated ||
-            !(count == 0 ? bind_dst : bind_src)(d, &d->operands[count], type))
-            return false;
-    return count == d->operand_count && rows_fit(d->builder, 1, count - 1) &&
-           run_vector(d, form->op, form->handler);
-}
 
 static bool decode_arithmetic(struct decoder *d)
 {
-    if (d->modifier_count == 0)
-        return false;
-    const char *type = d->modifiers[--d->modifier_count];
-    size_t length = strlen(d->opcode);
-    for (const struct form *form = forms; form < forms + COUNT(forms); form++) {
-        if (form->name[0] != d->opcode[0] || strncmp(form->name, d->opcode, length) != 0 ||
-            !strchr(".?", form->name[length]) || !among(type, strlen(type), form->types))
-            continue;
-        struct decoder attempt = *d;
-        if (take_pattern(&attempt, form->name + length)) {
-            *d = attempt;
-            return bind_form(d, form);
-        }
-    }
-    return false;
+    return decode_form(d, forms, COUNT(forms));
 }
 
 const struct family arithmetic_families[] = {

@@ -58,11 +58,12 @@ static inline bool run_vector(struct decoder *d, enum op op, const struct vector
 #define EACH_LANE(lane) UNROLLED EACH_OF(lane, WARP_SIZE)
 
 /* As FOR_LANES, but quicker for a whole warp. The STATEMENT is done in order of lane. */
-#define WITH_LANES(lane, mask, statement)                         \
-    do {                                                          \
-        if ((mask) != ALL_LANES)                                  \
-            FOR_LANES(lane, mask) statement;                      \
-        else                                                      \
+#define WITH_LANES(lane, mask, statement)                                         \
+    do {                                                                          \
+        if ((mask) != ALL_LANES)                                                  \
+            FOR_LANES(lane, mask)                                                 \
+                statement;                                                        \
+        else                                                                      \
             UNROLLED for (unsigned lane = 0; lane < WARP_SIZE; lane++) statement; \
     } while (0)
 
