@@ -2,6 +2,7 @@
 #include "sim/ops/ops.h"
 
 const struct family ops_families[] = {
+    {"add sub mul fma neg abs sin cos ex2 lg2 rcp rsqrt cvt popc clz shf", decode_quick},
     {"add sub mul fma mad div rcp sqrt abs neg min max copysign", decode_float_arithmetic},
     {"rcp sqrt rsqrt div sin cos lg2 ex2 tanh", decode_approximation},
     {"set", decode_set},

@@ -63,42 +63,56 @@ static unsigned line_length(const struct fragment *fragment)
     return fragment->by_column ? fragment->rows : fragment->columns;
 }
 
+static struct position position_in(const struct fragment *fragment, unsigned line, unsigned along)
+{
+    return fragment->by_column ? (struct position){along, line} : (struct position){line, along};
+}
+
+/* Runs go down a stack of this many tiles, then along the lines, and then on to the next lines. */
+static void lay_out(struct fragment *fragment, unsigned stacked)
+{
+    unsigned tile_length = LANES_IN_LINE * fragment->run;
+    unsigned stacks_in_line = line_length(fragment) / tile_length;
+    for (unsigned tile = 0; tile < fragment->elements / fragment->run; tile++) {
+        unsigned stack = tile / stacked;
+        unsigned tiles_down = stack / stacks_in_line * stacked + tile % stacked;
+        fragment->runs[tile] =
+            position_in(fragment, tiles_down * TILE_LINES, stack % stacks_in_line * tile_length);
+    }
+    for (unsigned lane = 0; lane < WARP_SIZE; lane++)
+        fragment->lanes[lane] =
+            position_in(fragment, lane / LANES_IN_LINE, lane % LANES_IN_LINE * fragment->run);
+}
+
 bool fragment_init(struct fragment *fragment, enum role role, struct shape shape,
                    const struct element *element)
 {
     if (!element)
         return false;
+    /* The hardware makes an 8 by 32 product as the transpose of a 32 by 8 one. */
+    bool transposed = shape.n == 32;
     *fragment = (struct fragment){
         .element = element,
         .rows = role == MATRIX_B ? shape.k : shape.m,
         .columns = role == MATRIX_A ? shape.k : shape.n,
+        .by_column = role == MATRIX_B || (role == MATRIX_C && transposed),
     };
-    /* The hardware makes an 8 by 32 product as the transpose of a 32 by 8 one. */
-    bool transposed = shape.n == 32;
-    bool is_right_factor = role == (transposed ? MATRIX_A : MATRIX_B);
-    fragment->by_column = role == MATRIX_B || (role == MATRIX_C && transposed);
     fragment->run = role == MATRIX_C ? 2 : register_bits(fragment) / element->bits;
-    fragment->stacked = is_right_factor || (shape.m == 8 && !transposed) ? 1 : 2;
     fragment->elements = fragment->rows * fragment->columns / WARP_SIZE;
-    return line_length(fragment) % (LANES_IN_LINE * fragment->run) == 0 &&
-           fragment->run * element->bits >= 32 && fragment_registers(fragment) <= 8;
+    fragment->registers = fragment->elements * element->bits / register_bits(fragment);
+    if (line_length(fragment) % (LANES_IN_LINE * fragment->run) ||
+        fragment->run * element->bits < 32 || fragment->registers > MAX_FRAGMENT_REGISTERS)
+        return false;
+    bool is_right_factor = role == (transposed ? MATRIX_A : MATRIX_B);
+    lay_out(fragment, is_right_factor || (shape.m == 8 && !transposed) ? 1 : 2);
+    return true;
 }
 
-struct position fragment_position(const struct fragment *fragment, unsigned lane, unsigned n)
+struct position fragment_offset(const struct fragment *fragment, unsigned n)
 {
-    unsigned tile = n / fragment->run, stack = tile / fragment->stacked;
-    unsigned tile_length = LANES_IN_LINE * fragment->run;
-    unsigned stacks_in_line = line_length(fragment) / tile_length;
-    unsigned tiles_down = stack / stacks_in_line * fragment->stacked + tile % fragment->stacked;
-    unsigned line = tiles_down * TILE_LINES + lane / LANES_IN_LINE;
-    unsigned along = stack % stacks_in_line * tile_length + lane % LANES_IN_LINE * fragment->run +
-                     n % fragment->run;
-    return fragment->by_column ? (struct position){along, line} : (struct position){line, along};
-}
-
-unsigned fragment_registers(const struct fragment *fragment)
-{
-    return fragment->elements * fragment->element->bits / register_bits(fragment);
+    struct position run = fragment->runs[n / fragment->run];
+    struct position within = position_in(fragment, 0, n % fragment->run);
+    return (struct position){run.row + within.row, run.column + within.column};
 }
 
 static enum ptx_type register_type(const struct fragment *fragment)
@@ -109,7 +123,7 @@ static enum ptx_type register_type(const struct fragment *fragment)
 
 static bool has_room(const struct ptx_operand *operand, const struct fragment *fragment)
 {
-    return (operand->kind == PTX_LIST ? operand->part_count : 1) >= fragment_registers(fragment);
+    return (operand->kind == PTX_LIST ? operand->part_count : 1) >= fragment->registers;
 }
 
 bool fragment_bind_src(struct decoder *d, const struct ptx_operand *operand,
@@ -117,7 +131,7 @@ bool fragment_bind_src(struct decoder *d, const struct ptx_operand *operand,
 {
     bool bound = has_room(operand, fragment);
     const struct ptx_operand *parts = operand->kind == PTX_LIST ? operand->parts : operand;
-    for (unsigned i = 0; bound && i < fragment_registers(fragment); i++)
+    for (unsigned i = 0; bound && i < fragment->registers; i++)
         bound = bind_src(d, &parts[i], register_type(fragment));
     return bound;
 }
@@ -128,23 +142,19 @@ bool fragment_bind_dst(struct decoder *d, const struct ptx_operand *operand,
     return has_room(operand, fragment) && bind_dst(d, operand, register_type(fragment));
 }
 
-static size_t index_of(const struct fragment *fragment, unsigned lane, unsigned n)
-{
-    struct position at = fragment_position(fragment, lane, n);
-    return at.row * fragment->columns + at.column;
-}
-
 void fragment_read(const struct warp *warp, const struct fragment *fragment,
                    const struct operand *registers, uint64_t *matrix)
 {
     unsigned bits = fragment->element->bits, in_register = register_bits(fragment) / bits;
     size_t step = fragment->by_column ? fragment->columns : 1;
-    for (unsigned i = 0; i < fragment_registers(fragment); i++) {
-        FOR_LANES(lane, ALL_LANES) {
-            uint64_t word = lane_get(warp, &registers[i], lane);
-            uint64_t *first = matrix + index_of(fragment, lane, i * in_register);
+    for (unsigned i = 0; i < fragment->registers; i++) {
+        uint64_t words[WARP_SIZE];
+        operand_read(warp->path->frame, &registers[i], words);
+        size_t offset = fragment_index(fragment, fragment_offset(fragment, i * in_register));
+        for (unsigned lane = 0; lane < WARP_SIZE; lane++) {
+            uint64_t *first = matrix + offset + fragment_index(fragment, fragment->lanes[lane]);
             for (unsigned n = 0; n < in_register; n++)
-                first[n * step] = low_bits(word >> n * bits, bits);
+                first[n * step] = low_bits(words[lane] >> n * bits, bits);
         }
     }
 }
@@ -155,14 +165,15 @@ void fragment_write(struct warp *warp, const struct fragment *fragment, const st
     unsigned bits = fragment->element->bits, in_register = register_bits(fragment) / bits;
     size_t step = fragment->by_column ? fragment->columns : 1;
     for (unsigned i = 0; i < instr->dst_count; i++) {
-        FOR_LANES(lane, ALL_LANES) {
-            const uint64_t *first =
-                matrix + index_of(fragment, lane, i * in_register % fragment->elements);
-            uint64_t word = 0;
+        uint64_t words[WARP_SIZE] = {0};
+        struct position offset = fragment_offset(fragment, i % fragment->registers * in_register);
+        const uint64_t *start = matrix + fragment_index(fragment, offset);
+        for (unsigned lane = 0; lane < WARP_SIZE; lane++) {
+            const uint64_t *first = start + fragment_index(fragment, fragment->lanes[lane]);
             for (unsigned n = 0; n < in_register; n++)
-                word |= low_bits(first[n * step], bits) << n * bits;
-            lane_set(warp, &instr->dst[i], lane, word);
+                words[lane] |= low_bits(first[n * step], bits) << n * bits;
         }
+        operand_write(warp->path->frame, &instr->dst[i], ALL_LANES, words);
     }
 }
 

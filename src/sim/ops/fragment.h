@@ -7,7 +7,7 @@
 
 #include "sim/ops/real.h"
 
-enum { MAX_MATRIX = 16 * 256 }; /* elements */
+enum { MAX_MATRIX = 16 * 256 /* elements */, MAX_FRAGMENT_REGISTERS = 8 };
 
 struct element {
     const char *name;
@@ -22,17 +22,19 @@ struct shape {
 
 enum role { MATRIX_A, MATRIX_B, MATRIX_C };
 
+struct position {
+    uint16_t row, column;
+};
+
 struct fragment {
     const struct element *element;
     unsigned rows, columns;
     bool by_column;    /* its lines are columns */
     unsigned run;      /* in elements */
-    unsigned stacked;  /* how many tiles go down the lines before the next goes along them */
     unsigned elements; /* in each lane */
-};
-
-struct position {
-    unsigned row, column;
+    unsigned registers;
+    /* Where each lane's first run starts, and how far from there each of its runs does. */
+    struct position lanes[WARP_SIZE], runs[MAX_FRAGMENT_REGISTERS];
 };
 
 /* These take a modifier such as .s4 or .m16n8k8. */
@@ -43,11 +45,15 @@ const struct element *element_named(const char *name);
 /* False if no fragment has that shape and element. */
 bool fragment_init(struct fragment *fragment, enum role role, struct shape shape,
                    const struct element *element);
-/* Where a lane's element number N lies in the matrix. */
-struct position fragment_position(const struct fragment *fragment, unsigned lane, unsigned n);
+/* How far any lane's element number N lies from its first. */
+struct position fragment_offset(const struct fragment *fragment, unsigned n);
 
-unsigned fragment_registers(const struct fragment *fragment);
-/* Bind OPERAND, which may have more registers than that: wmma repeats those of halves. */
+static inline size_t fragment_index(const struct fragment *fragment, struct position at)
+{
+    return at.row * fragment->columns + at.column;
+}
+
+/* Bind OPERAND, which may have more registers than it needs: wmma repeats those of halves. */
 bool fragment_bind_src(struct decoder *d, const struct ptx_operand *operand,
                        const struct fragment *fragment);
 bool fragment_bind_dst(struct decoder *d, const struct ptx_operand *operand,

@@ -15,6 +15,7 @@ libsim_a_SOURCES += \
 	src/sim/ops/mbarrier.c \
 	src/sim/ops/mbarrier.h \
 	src/sim/ops/ops.h \
+	src/sim/ops/quick.c \
 	src/sim/ops/real.c \
 	src/sim/ops/real.h \
 	src/sim/ops/sampler.c \

@@ -38,16 +38,19 @@ static bool move_pieces(struct warp *warp, const struct instr *instr, unsigned n
 {
     const struct transfer *how = instr->data;
     const struct fragment *fragment = &how->fragment;
-    uint64_t addresses[WARP_SIZE], *firsts[WARP_SIZE];
+    uint64_t addresses[WARP_SIZE], strides[WARP_SIZE], *firsts[WARP_SIZE];
     union datum pieces[WARP_SIZE] = {0};
     warp_addresses(warp, instr->address, addresses);
+    operand_read(warp->path->frame, &instr->src[instr->src_count - 1], strides);
+    struct position offset = fragment_offset(fragment, n);
     FOR_LANES(lane, ALL_LANES) {
-        struct position at = fragment_position(fragment, lane, n);
-        int64_t stride = (int64_t)lane_get(warp, &instr->src[instr->src_count - 1], lane);
+        struct position at = {fragment->lanes[lane].row + offset.row,
+                              fragment->lanes[lane].column + offset.column};
+        int64_t stride = (int64_t)strides[lane];
         int64_t index =
             how->column_major ? at.column * stride + at.row : at.row * stride + at.column;
         addresses[lane] += index * fragment->element->bits / CHAR_BIT;
-        firsts[lane] = matrix + at.row * fragment->columns + at.column;
+        firsts[lane] = matrix + fragment_index(fragment, at);
         if (how->store)
             put_piece(how, firsts[lane], &pieces[lane]);
     }

@@ -6,7 +6,7 @@
 
 typedef bool family_decoder(struct decoder *d);
 
-family_decoder decode_float_arithmetic, decode_approximation;
+family_decoder decode_quick, decode_float_arithmetic, decode_approximation;
 family_decoder decode_set, decode_half_setp, decode_slct, decode_testp;
 family_decoder decode_cvt, decode_cvt_pack;
 family_decoder decode_integer_variant, decode_carry, decode_mul24, decode_sad, decode_dot_product;

@@ -18,11 +18,6 @@ const struct format *real_format(enum ptx_type type)
     return formats[type];
 }
 
-union double_bits {
-    double value;
-    uint64_t bits;
-};
-
 int real_exponent(const struct format *format, uint64_t bits)
 {
     int field = (int)(real_size(format, bits) >> format->fraction_bits);
@@ -42,10 +37,9 @@ double real_value(const struct format *format, uint64_t bits)
     if (format == &format_f64)
         return (union double_bits){.bits = bits}.value;
     int exponent = real_exponent(format, bits) - (int)format->fraction_bits;
-    union double_bits unit = {.bits = (uint64_t)(exponent + 1023) << 52};
     double size = real_size(format, bits) > format->largest
                       ? INFINITY
-                      : (double)(int64_t)significand_of(format, bits) * unit.value;
+                      : (double)(int64_t)significand_of(format, bits) * power_of_two(exponent);
     return bits & real_sign(format) ? -size : size;
 }
 

@@ -62,6 +62,17 @@ static inline uint64_t real_flush(const struct format *format, uint64_t bits)
     return real_size(format, bits) >> format->fraction_bits ? bits : bits & real_sign(format);
 }
 
+union double_bits {
+    double value;
+    uint64_t bits;
+};
+
+/* EXPONENT must be that of a normal double. */
+static inline double power_of_two(int exponent)
+{
+    return (union double_bits){.bits = (uint64_t)(exponent + 1023) << 52}.value;
+}
+
 union single {
     float value;
     uint32_t bits;

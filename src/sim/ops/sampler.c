@@ -38,12 +38,14 @@ static double in_texels(const struct texture_info *info, double coordinate, uint
         coordinate = fmod(coordinate, 2);
     if (info->normalized)
         coordinate = floor(coordinate * (1 << NORMALIZED_BITS)) / (1 << NORMALIZED_BITS) * size;
-    return fmax(-0x1p40, fmin(coordinate, 0x1p40));
+    return fabs(coordinate) < 0x1p40 ? coordinate : copysign(0x1p40, coordinate);
 }
 
 /* Which texel stands at INDEX, which may be past the edge. */
 static int64_t apply_edge(const struct texture_info *info, int64_t index, int64_t size)
 {
+    if (index >= 0 && index < size)
+        return index;
     int64_t in_two_copies = (index % (2 * size) + 2 * size) % (2 * size);
     switch (edge_of(info)) {
     case EDGE_WRAP:
@@ -51,9 +53,9 @@ static int64_t apply_edge(const struct texture_info *info, int64_t index, int64_
     case EDGE_MIRROR:
         return MIN(in_two_copies, 2 * size - 1 - in_two_copies);
     case EDGE_BORDER:
-        return index < size ? index : OUTSIDE;
+        return OUTSIDE;
     default:
-        return index < 0 ? 0 : MIN(index, size - 1);
+        return index < 0 ? 0 : size - 1;
     }
 }
 
@@ -176,7 +178,7 @@ static uint32_t blend_floats(const struct format *format, const int64_t *texels,
         if (weights[i])
             exponent = MAX(exponent, real_exponent(format, bits));
     }
-    double place = ldexp(1, exponent - (int)format->fraction_bits - GUARD_BITS), sum = -0.0;
+    double place = power_of_two(exponent - (int)format->fraction_bits - GUARD_BITS), sum = -0.0;
     for (int i = 0; i < CORNERS; i++)
         sum += trunc(values[i] / place) * weights[i];
     uint64_t bits = real_round(format, sum * place / WEIGHT_ONE, TO_NEAREST_AWAY);

@@ -20,6 +20,7 @@ enum {
 static int64_t short_square(uint32_t t)
 {
     uint32_t sum = 0;
+#pragma GCC unroll 8
     for (int bit = T_BITS - 1; 2 * bit >= SQUARE_CUT; bit--) {
         uint32_t lower_bits = t & ((1u << bit) - 1);
         uint32_t row = (lower_bits >> (SQUARE_CUT - 1 - bit)) + (1u << (2 * bit - SQUARE_CUT));
@@ -28,7 +29,7 @@ static int64_t short_square(uint32_t t)
     return sum;
 }
 
-static int64_t curve_at(const struct curve *curve, uint32_t argument)
+static inline int64_t curve_at(const struct curve *curve, uint32_t argument)
 {
     const struct parabola *piece = &curve->pieces[argument >> curve->piece_bits];
     uint32_t t = low_bits(argument, curve->piece_bits) << (T_BITS - curve->piece_bits);
@@ -41,17 +42,24 @@ static float flushed(float x)
     return fabsf(x) < FLT_MIN ? copysignf(0, x) : x;
 }
 
-/* A curve's VALUE times 2 to the power of EXPONENT. */
-static float cut_to_float(int64_t value, int exponent)
+/* X with as many bits as a float has, rounded toward zero. */
+static double single_precision(double x)
 {
-    uint64_t size = value < 0 ? -value : value;
-    return flushed(
-        single_value(real_pack(&format_f32, value < 0, size, exponent - CURVE_BITS, TO_ZERO)));
+    enum { EXTRA_BITS = DBL_MANT_DIG - FLT_MANT_DIG };
+    return (union double_bits){.bits = (union double_bits){x}.bits >> EXTRA_BITS << EXTRA_BITS}
+        .value;
+}
+
+/* A curve's VALUE times 2 to the power of EXPONENT. */
+static inline float cut_to_float(int64_t value, int exponent)
+{
+    double cut = single_precision((double)value * power_of_two(exponent - CURVE_BITS));
+    return (float)(fabs(cut) < FLT_MIN ? copysign(0, cut) : cut);
 }
 
 static int exponent_of(float x)
 {
-    return real_exponent(&format_f32, single_bits(x));
+    return (int)(single_bits(fabsf(x)) >> FRACTION_BITS) - (FLT_MAX_EXP - 1);
 }
 
 static uint32_t fraction_of(float x)
@@ -110,8 +118,8 @@ static float wave(float radians, unsigned quarters)
 {
     if (!isfinite(radians))
         return NAN;
-    double turns = single_value(real_round(&format_f32, fabs(radians) * 0x1.45f306p-3, TO_ZERO));
-    uint32_t phase = (uint32_t)((turns - trunc(turns)) * (4 << FRACTION_BITS));
+    double turns = single_precision(fabsf(radians) * 0x1.45f306p-3);
+    uint32_t phase = turns < 0x1p24 ? (uint32_t)(int64_t)(turns * (4 << FRACTION_BITS)) : 0;
     unsigned quadrant = (phase >> FRACTION_BITS) + quarters;
     float size = cut_to_float(curve_at(&curve_sine, (quadrant & 1 ? ~phase : phase) & FRACTION), 0);
     return quadrant & 2 ? -size : size;

@@ -82,7 +82,7 @@ static double group_sum(const struct term *a, const struct term *b, unsigned cou
     }
     if (!isfinite(plain))
         return plain;
-    double scale = ldexp(1, SUM_FRACTION_BITS - exponent);
+    double scale = power_of_two(SUM_FRACTION_BITS - exponent);
     int64_t sum = (int64_t)(c.value * scale);
     for (unsigned k = 0; k < count; k++)
         sum += (int64_t)(a[k].value * b[k].value * scale);
@@ -153,10 +153,10 @@ static bool multiply(struct warp *warp, const struct instr *instr)
     if (!whole_warp_present(warp))
         return false;
     struct matrices in;
-    const struct operand *b = instr->src + fragment_registers(&how->a);
+    const struct operand *b = instr->src + how->a.registers;
     fragment_read(warp, &how->a, instr->src, in.a);
     fragment_read(warp, &how->b, b, in.b);
-    fragment_read(warp, &how->c, b + fragment_registers(&how->b), in.c);
+    fragment_read(warp, &how->c, b + how->b.registers, in.c);
     (is_narrow_real(how->a.element) ? multiply_reals : multiply_exactly)(how, &in);
     fragment_write(warp, &how->d, instr, in.c);
     return true;
