@@ -27,3 +27,8 @@ libsim_a_SOURCES += \
 	src/sim/ops/tensor.c \
 	src/sim/ops/texture.c \
 	src/sim/ops/video.c
+
+check_PROGRAMS += tests/unit/quick
+TESTS += tests/unit/quick
+tests_unit_quick_SOURCES = tests/unit/quick.c tests/unit/sim_rig.h tests/unit/tap.h
+tests_unit_quick_LDADD = libsim.a libbase.a -lm
