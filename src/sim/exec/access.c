@@ -1,9 +1,9 @@
 /* The one way to memory that can do everything: any space, any order, observers and faults. */
 #include "sim/exec/fault.h"
-#include "sim/exec/span.h"
-#include "sim/exec/vector.h"
+#include "sim/exec/memory.h"
 
-void warp_addresses(const struct warp *warp, const struct address *address, uint64_t *addresses)
+INLINE void fill_addresses(const struct warp *warp, const struct address *address,
+                           uint64_t *addresses)
 {
     const void *row = row_at(warp, address->base.row);
     uint64_t offset = address->offset;
@@ -14,6 +14,11 @@ void warp_addresses(const struct warp *warp, const struct address *address, uint
         EACH_LANE(i)
             addresses[i] = (int32_t)(((const u32 *)row)[i] + (uint32_t)offset);
     }
+}
+
+void warp_addresses(const struct warp *warp, const struct address *address, uint64_t *addresses)
+{
+    fill_addresses(warp, address, addresses);
 }
 
 void *warp_peek(const struct warp *warp, unsigned lane, enum space space, uint64_t address,
@@ -34,8 +39,7 @@ void *warp_peek(const struct warp *warp, unsigned lane, enum space space, uint64
 }
 
 /* The usual case, in which all lanes are active and one span holds them all. */
-static bool translate_together(const struct access *access, const struct span *span,
-                               uint8_t **bytes)
+INLINE bool all_within(const struct access *access, const struct span *span)
 {
     uint64_t last = span->size - access->size, signs = 0, low_bits = 0;
     if (access->lanes != ALL_LANES || span->size < access->size)
@@ -45,12 +49,7 @@ static bool translate_together(const struct access *access, const struct span *s
         signs |= (addresses[i] - start) | (last - (addresses[i] - start));
         low_bits |= addresses[i];
     }
-    if (signs >> 63 || low_bits & (access_alignment(access) - 1))
-        return false;
-    struct span copy = *span;
-    EACH_LANE(i)
-        bytes[i] = span_bytes(&copy, i, addresses[i]);
-    return true;
+    return !(signs >> 63) && !(low_bits & (access_alignment(access) - 1));
 }
 
 /* Find each lane's bytes. Returns the lanes for which there are none. */
@@ -61,8 +60,11 @@ static lane_mask translate(const struct warp *warp, const struct access *access,
         return 0;
     struct span span =
         find_span(warp, access->space, access->addresses[FIRST_LANE(access->lanes)], writing);
-    if (translate_together(access, &span, bytes))
+    if (all_within(access, &span)) {
+        EACH_LANE(i)
+            bytes[i] = span_bytes(&span, i, access->addresses[i]);
         return 0;
+    }
     lane_mask failed = 0;
     FOR_LANES(lane, access->lanes) {
         uint64_t address = access->addresses[lane];
@@ -116,12 +118,9 @@ static bool announce(struct warp *warp, struct access *access)
     return !observation->stop;
 }
 
-static bool access_space(struct warp *warp, struct access access)
+static bool perform(struct warp *warp, struct access access)
 {
-    const struct grid *grid = warp->block->grid;
     uint8_t *bytes[WARP_SIZE];
-    if (grid->observation && !announce(warp, &access))
-        return false;
     lane_mask failed = translate(warp, &access, bytes);
     if (failed)
         return report_bad_access(warp, &access, failed);
@@ -130,12 +129,18 @@ static bool access_space(struct warp *warp, struct access access)
     transfer(warp, &access, bytes);
     if (access.order != ORDER_WEAK)
         atomic_thread_fence(memory_order_acquire);
-    NOTIFY(grid, accessed, warp, &access);
+    if (access.kind != ACCESS_LOAD || access.order != ORDER_WEAK)
+        NOTIFY(warp->block->grid, accessed, warp, &access);
     return true;
 }
 
+static bool access_space(struct warp *warp, struct access access)
+{
+    return (!warp->block->grid->observation || announce(warp, &access)) && perform(warp, access);
+}
+
 /* Those of LANES whose generic addresses are in SPACE, as that of the first of them is. */
-static lane_mask lanes_in_space(const uint64_t *addresses, lane_mask lanes, enum space space)
+INLINE lane_mask lanes_in_space(const uint64_t *addresses, lane_mask lanes, enum space space)
 {
     uint64_t first = addresses[FIRST_LANE(lanes)] + WINDOW_REACH, differences = 0;
     if (lanes == ALL_LANES) {
@@ -152,21 +157,80 @@ static lane_mask lanes_in_space(const uint64_t *addresses, lane_mask lanes, enum
     return lanes;
 }
 
+static bool needs_sorting(enum space space)
+{
+    return space == SPACE_GENERIC || space == SPACE_PARAM;
+}
+
+/* Narrow an access with generic addresses to the space, and the lanes, of the first of them. */
+INLINE void sort_out(struct access *part)
+{
+    uint64_t *addresses = part->addresses;
+    uint64_t first = addresses[FIRST_LANE(part->lanes)], address = first;
+    part->space = space_of(&address);
+    part->lanes = lanes_in_space(addresses, part->lanes, part->space);
+    if (address != first)
+        WITH_LANES(lane, part->lanes, addresses[lane] -= first - address);
+}
+
 bool warp_access(struct warp *warp, const struct access *access)
 {
-    uint64_t *addresses = access->addresses;
-    if (access->space != SPACE_GENERIC && access->space != SPACE_PARAM)
-        return !access->lanes || access_space(warp, *access);
     for (lane_mask rest = access->lanes; rest;) {
         struct access part = *access;
-        uint64_t first = addresses[FIRST_LANE(rest)], address = first;
-        part.space = space_of(&address);
-        part.lanes = lanes_in_space(addresses, rest, part.space);
-        if (address != first)
-            WITH_LANES(lane, part.lanes, addresses[lane] -= first - address);
+        part.lanes = rest;
+        if (needs_sorting(part.space))
+            sort_out(&part);
         if (!access_space(warp, part))
             return false;
         rest &= ~part.lanes;
     }
     return true;
+}
+
+/* ---- Checked runs spend most of their time in plain loads, so these skip the detour of data ----
+ */
+
+INLINE const struct instr *load_observed(struct warp *warp, const struct instr *instr, size_t size)
+{
+    uint64_t addresses[WARP_SIZE];
+    union datum data[WARP_SIZE];
+    struct access access = *(const struct access *)instr->data;
+    access.lanes = warp->active;
+    access.addresses = addresses;
+    access.loaded = data;
+    fill_addresses(warp, instr->address, addresses);
+    if (needs_sorting(access.space))
+        sort_out(&access);
+    if (access.lanes != ALL_LANES)
+        return run_load(warp, instr);
+    if (!announce(warp, &access))
+        return NULL;
+
+    struct span span = find_span(warp, access.space, addresses[0], false);
+    uint8_t *row = row_at(warp, instr->d);
+    if (all_within(&access, &span))
+        WITH_LANES(i, ALL_LANES, memcpy(row + i * size, span_bytes(&span, i, addresses[i]), size));
+    else if (perform(warp, access))
+        unpack_data(warp, instr->dst, 1, data);
+    else
+        return NULL;
+    return instr + 1;
+}
+
+VECTOR_HANDLER(load_observed_32)
+{
+    return load_observed(warp, instr, sizeof(u32));
+}
+
+VECTOR_HANDLER(load_observed_64)
+{
+    return load_observed(warp, instr, sizeof(u64));
+}
+
+void prefer_observed_load(struct decoder *d)
+{
+    const struct access *access = d->instr->data;
+    if (d->builder->options.observed && access->order == ORDER_WEAK &&
+        access->size >= sizeof(u32) && rows_fit(d->builder, 1, 0))
+        run_vector(d, OP_LOAD, access->size == sizeof(u32) ? &load_observed_32 : &load_observed_64);
 }

@@ -1,7 +1,7 @@
 /* Calls and returns. Arguments and results are copied between the frames' parts of the stack. */
 #include "sim/exec/call.h"
 
-#include "sim/exec/build.h"
+#include "sim/exec/vector.h"
 
 #include <inttypes.h>
 
@@ -9,15 +9,16 @@ enum { MAX_DEPTH = 1024 };
 
 static void copy_on_stack(struct warp *warp, const struct stack_copy *copy)
 {
-    FOR_LANES(lane, warp->active) {
-        uint8_t *local = warp->local + (size_t)lane * warp->local_size;
-        if (copy->size == sizeof(uint32_t))
-            memcpy(local + copy->to, local + copy->from, sizeof(uint32_t));
-        else if (copy->size == sizeof(uint64_t))
-            memcpy(local + copy->to, local + copy->from, sizeof(uint64_t));
-        else
-            memcpy(local + copy->to, local + copy->from, copy->size);
-    }
+    uint8_t *to = warp->local + copy->to;
+    const uint8_t *from = warp->local + copy->from;
+    size_t stride = warp->local_size, size = copy->size;
+    if (size == sizeof(uint32_t))
+        WITH_LANES(i, warp->active, memcpy(to + i * stride, from + i * stride, sizeof(uint32_t)));
+    else if (size == sizeof(uint64_t))
+        WITH_LANES(i, warp->active, memcpy(to + i * stride, from + i * stride, sizeof(uint64_t)));
+    else
+        FOR_LANES(i, warp->active)
+            memcpy(to + i * stride, from + i * stride, size);
 }
 
 /* Copy between the caller's variables at the call SITE and FRAME's OWN: inwards, or else out. */

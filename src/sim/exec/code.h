@@ -83,9 +83,10 @@ typedef const struct instr *instr_handler(struct warp *warp, const struct instr 
 
 struct instr {
     instr_handler *run;
-    uint32_t rank;              /* of lanes that have parted, those at the lowest rank run first */
-    uint32_t d, a, b, c;        /* the rows of dst[0] and of src[0] to src[2], to save a load */
-    uint32_t mode;              /* the handler's own */
+    uint32_t rank;       /* of lanes that have parted, those at the lowest rank run first */
+    uint32_t d, a, b, c; /* the rows of dst[0] and of src[0] to src[2], to save a load */
+    uint32_t mode;       /* the handler's own */
+    uint32_t memo; /* a row for the handler to keep notes in, if its address never changes; or 0 */
     const void *data;           /* the same */
     const struct instr *target; /* of a bra */
 

@@ -114,14 +114,12 @@ INLINE enum shape shape_of(const void *row, bool wide, uint32_t size)
     return is_zero(&strayed) ? CONSECUTIVE : is_zero(&moved) ? SAME : SCATTERED;
 }
 
-/* Unless it returns SCATTERED, all lanes are active, and GROUPS say where each group starts. */
-INLINE enum shape locate_groups(struct warp *warp, const struct instr *instr, uint32_t size,
-                                bool writing, uint8_t **groups)
+/* Unless it returns SCATTERED, GROUPS say where each group starts. */
+INLINE enum shape find_groups(struct warp *warp, const struct instr *instr, uint32_t size,
+                              bool writing, uint8_t **groups)
 {
     const struct address *given = instr->address;
     const void *row = row_at(warp, given->base.row);
-    if (warp->active != ALL_LANES)
-        return SCATTERED;
     enum shape shape =
         given->base.bits == 64 ? shape_of(row, true, size) : shape_of(row, false, size);
     if (shape == SCATTERED)
@@ -136,6 +134,33 @@ INLINE enum shape locate_groups(struct warp *warp, const struct instr *instr, ui
         if (address - span.address > span.size - reach || address % size)
             return SCATTERED;
         groups[group] = span_bytes(&span, 0, address);
+    }
+    return shape;
+}
+
+/* What find_groups said about an address in shared memory that never changes. */
+struct memo {
+    enum shape shape;
+    uint32_t starts[GROUPS];
+};
+
+INLINE enum shape locate_groups(struct warp *warp, const struct instr *instr, uint32_t size,
+                                bool writing, uint8_t **groups)
+{
+    struct memo *memo = row_at(warp, instr->memo);
+    uint8_t *shared = warp->block->shared;
+    if (warp->active != ALL_LANES)
+        return SCATTERED;
+    if (instr->memo && memo->shape != SCATTERED) {
+        EACH_GROUP(group)
+            groups[group] = shared + memo->starts[group];
+        return memo->shape;
+    }
+    enum shape shape = find_groups(warp, instr, size, writing, groups);
+    if (instr->memo && shape != SCATTERED) {
+        memo->shape = shape;
+        EACH_GROUP(group)
+            memo->starts[group] = groups[group] - shared;
     }
     return shape;
 }
@@ -177,33 +202,32 @@ INLINE enum shape locate_groups(struct warp *warp, const struct instr *instr, ui
         return instr + 1;                                                              \
     }
 
-#define STORE(M, V)                                                             \
-    VECTOR_HANDLER(scatter_##M##_##V)                                           \
-    {                                                                           \
-        u32 offsets[WARP_SIZE];                                                 \
-        size_t count = instr->src_count;                                        \
-        uint8_t *bytes = locate(warp, instr, count * sizeof(M), true, offsets); \
-        if (!bytes)                                                             \
-            return run_store(warp, instr);                                      \
-        for (size_t part = 0; part < count; part++, bytes += sizeof(M)) {       \
-            const ROW_OF(V) *values = row_at(warp, instr->src[part].row);       \
-            FOR_LANES(i, warp->active)                                          \
-                *(M *)(bytes + offsets[i]) = values[i];                         \
-        }                                                                       \
-        return instr + 1;                                                       \
-    }                                                                           \
-    VECTOR_HANDLER(store_##M##_##V)                                             \
-    {                                                                           \
-        uint8_t *groups[GROUPS];                                                \
-        const ROW_OF(V) *values = row_at(warp, instr->a);                       \
-        if (locate_groups(warp, instr, sizeof(M), true, groups) != CONSECUTIVE) \
-            return instr->fallback(warp, instr);                                \
-        EACH_GROUP(group) {                                                     \
-            M *to = (M *)groups[group];                                         \
-            EACH_OF(i, GROUP)                                                   \
-                to[i] = values[group * GROUP + i];                              \
-        }                                                                       \
-        return instr + 1;                                                       \
+#define STORE(M, V)                                                              \
+    VECTOR_HANDLER(scatter_##M##_##V)                                            \
+    {                                                                            \
+        u32 offsets[WARP_SIZE];                                                  \
+        size_t count = instr->src_count;                                         \
+        uint8_t *bytes = locate(warp, instr, count * sizeof(M), true, offsets);  \
+        if (!bytes)                                                              \
+            return run_store(warp, instr);                                       \
+        for (size_t part = 0; part < count; part++, bytes += sizeof(M)) {        \
+            const ROW_OF(V) *values = row_at(warp, instr->src[part].row);        \
+            WITH_LANES(i, warp->active, *(M *)(bytes + offsets[i]) = values[i]); \
+        }                                                                        \
+        return instr + 1;                                                        \
+    }                                                                            \
+    VECTOR_HANDLER(store_##M##_##V)                                              \
+    {                                                                            \
+        uint8_t *groups[GROUPS];                                                 \
+        const ROW_OF(V) *values = row_at(warp, instr->a);                        \
+        if (locate_groups(warp, instr, sizeof(M), true, groups) != CONSECUTIVE)  \
+            return instr->fallback(warp, instr);                                 \
+        EACH_GROUP(group) {                                                      \
+            M *to = (M *)groups[group];                                          \
+            EACH_OF(i, GROUP)                                                    \
+                to[i] = values[group * GROUP + i];                               \
+        }                                                                        \
+        return instr + 1;                                                        \
     }
 
 #define LOADS(X) \
@@ -278,7 +302,7 @@ bool prefer_direct(struct decoder *d)
 {
     const struct builder *b = d->builder;
     const struct access *access = d->instr->data;
-    bool simple = access->order == ORDER_WEAK;
+    bool simple = access->order <= (access->kind == ACCESS_STORE ? ORDER_RELAXED : ORDER_WEAK);
     if (access->kind == ACCESS_ATOMIC)
         simple = access->atomic == ATOMIC_ADD && access->size == sizeof(u32) &&
                  ptx_types[access->type].class < CLASS_FLOAT && rows_fit(b, b->dst.count, 1);

@@ -132,7 +132,12 @@ void operand_write(struct frame *frame, const struct operand *operand, lane_mask
 void operand_fill(struct frame *frame, const struct operand *operand, lane_mask lanes,
                   uint64_t value);
 /* The lanes, active or not, in which a predicate is true. */
-lane_mask operand_lanes(const struct frame *frame, const struct operand *predicate);
+static inline lane_mask operand_lanes(const struct frame *frame, const struct operand *predicate)
+{
+    lane_mask lanes;
+    memcpy(&lanes, frame->rows + predicate->row, sizeof lanes);
+    return predicate->negated ? ~lanes : lanes;
+}
 
 /* The same, in the running path's frame. */
 static inline uint64_t lane_get(const struct warp *warp, const struct operand *operand,

@@ -143,6 +143,7 @@ static bool decode_load(struct decoder *d)
         return false;
     run_as(d, OP_LOAD, run_load);
     prefer_direct(d);
+    prefer_observed_load(d);
     d->instr->pure = reads_parameter(d->builder->addresses, access);
     return true;
 }

@@ -27,5 +27,7 @@ void poll_access(struct warp *warp, const struct access *access);
 /* direct.c: swap the handler of a decoded instruction for one that goes straight to memory, if it
  * is of a common kind and nobody observes. Returns true. */
 bool prefer_direct(struct decoder *d);
+/* access.c: the same for a load that is observed. */
+void prefer_observed_load(struct decoder *d);
 
 #endif

@@ -77,7 +77,7 @@ struct observer {
                         lane_mask lanes);
     /* Before memory is touched or the addresses are checked; LOADED is not yet filled. */
     void (*access)(void *self, const struct warp *warp, const struct access *access);
-    /* After it is done, but before any register has changed. */
+    /* After it is done, but before any register has changed. Not for plain loads. */
     void (*accessed)(void *self, const struct warp *warp, const struct access *access);
     void (*fence)(void *self, const struct warp *warp, enum order order, enum scope scope);
 

@@ -76,11 +76,16 @@ static void drop_unused(struct optimiser *o)
     }
 }
 
+static bool is_fixed(const struct optimiser *o, const struct operand *operand)
+{
+    return operand->reg == NO_REGISTER || usage_of(o, operand)->fixed;
+}
+
 static bool can_hoist(const struct optimiser *o, const struct instr *instr)
 {
     const struct operand *operand;
     for (size_t n = 0; (operand = input(instr, n)); n++)
-        if (operand->reg != NO_REGISTER && !usage_of(o, operand)->fixed)
+        if (!is_fixed(o, operand))
             return false;
     for (size_t n = 0; n < instr->dst_count; n++)
         if (instr->dst[n].reg == NO_REGISTER || usage_of(o, &instr->dst[n])->writes != 1)
@@ -100,6 +105,18 @@ static void hoist(struct optimiser *o)
         VEC_PUSH(&o->code->prologue, *instr);
         for (size_t n = 0; n < instr->dst_count; n++)
             usage_of(o, &instr->dst[n])->fixed = true;
+    }
+}
+
+/* An access to shared memory at such an address goes to the same place every time. */
+static void offer_memos(struct optimiser *o)
+{
+    for (size_t i = 0; i < o->code->instr_count; i++) {
+        struct instr *instr = &o->code->instrs[i];
+        const struct address *address = instr->address;
+        if (instr->address_count == 1 && address->space == SPACE_SHARED &&
+            is_fixed(o, &address->base))
+            instr->memo = code_add_row(o->code, 1);
     }
 }
 
@@ -194,8 +211,10 @@ void code_optimise(struct code *code)
         .code = code, .usage = usage + 1, .dropped = xcalloc(code->instr_count, sizeof(bool))};
     count_uses(&o);
     drop_unused(&o);
-    if (code->function->kernel)
+    if (code->function->kernel) {
         hoist(&o);
+        offer_memos(&o);
+    }
     close_gaps(&o);
     share_rows(&o);
     free(o.dropped);

@@ -22,12 +22,6 @@ static uint64_t extend(uint64_t value, struct extension how)
     return ((value & how.mask) ^ how.sign) - how.sign;
 }
 
-lane_mask operand_lanes(const struct frame *frame, const struct operand *predicate)
-{
-    lane_mask lanes = *(const u32 *)(frame->rows + predicate->row);
-    return predicate->negated ? ~lanes : lanes;
-}
-
 uint64_t operand_get(const struct frame *frame, const struct operand *operand, unsigned lane)
 {
     const void *row = frame->rows + operand->row;

@@ -100,6 +100,18 @@ static const struct instr *read_for_warp(struct warp *warp, const struct instr *
     return instr + 1;
 }
 
+/* Every block reads these, so they get a handler of their own. */
+VECTOR_HANDLER(read_block_index)
+{
+    struct dim3 at = warp->block->position;
+    uint32_t index = instr->mode == CTAID_X ? at.x : instr->mode == CTAID_Y ? at.y : at.z;
+    u32 *out = begin_result(warp, instr->d);
+    EACH_LANE(i)
+        out[i] = index;
+    end_result(warp, instr->d, out, sizeof *out);
+    return instr + 1;
+}
+
 static const struct instr *read_for_lanes(struct warp *warp, const struct instr *instr)
 {
     uint64_t values[WARP_SIZE];
@@ -109,6 +121,16 @@ static const struct instr *read_for_lanes(struct warp *warp, const struct instr 
     return instr + 1;
 }
 
+static bool run_special(struct decoder *d, enum special special)
+{
+    d->instr->mode = special;
+    if (special >= CTAID_X && special <= CTAID_Z && d->builder->dst.at[0].bits == 32)
+        return run_vector(d, OP_SPECIAL, &read_block_index);
+    d->instr->pure = special < CTAID_X;
+    return run_as(d, OP_SPECIAL,
+                  special >= TID_X && special < CTAID_X ? read_for_lanes : read_for_warp);
+}
+
 bool decode_special(struct decoder *d)
 {
     static const char *const names[] = {SPECIALS(AS_NAMES)};
@@ -116,14 +138,8 @@ bool decode_special(struct decoder *d)
     if (d->operand_count != 2 || d->operands[1].kind != PTX_NAME || !take_type(d, &type))
         return false;
     const char *name = d->operands[1].name;
-    for (enum special special = 0; special < COUNT(names); special++) {
-        if (!among(name, strlen(name), names[special]))
-            continue;
-        d->instr->mode = special;
-        d->instr->pure = special < CTAID_X;
-        bool by_lane = special >= TID_X && special < CTAID_X;
-        return bind_dst(d, &d->operands[0], type) &&
-               run_as(d, OP_SPECIAL, by_lane ? read_for_lanes : read_for_warp);
-    }
+    for (enum special special = 0; special < COUNT(names); special++)
+        if (among(name, strlen(name), names[special]))
+            return bind_dst(d, &d->operands[0], type) && run_special(d, special);
     return false;
 }

@@ -32,20 +32,27 @@ static void compute_nothing(struct meeting *m)
 
 enum { UP, DOWN, BUTTERFLY, INDEX };
 
-/* The third operand packs the last lane of a segment and a mask of the bits that number it. */
+/* The lane that LANE reads, or -1 if that is out of range. SHAPE packs the last lane of a segment
+ * and a mask of the bits that number it. */
+INLINE int shuffle_source(unsigned mode, int lane, uint32_t distance, uint32_t shape)
+{
+    int step = (int)(distance % WARP_SIZE), segment = (int)(shape >> 8 & 31);
+    int first = lane & segment, bound = first | ((int)(shape & 31) & ~segment);
+    if (mode == UP)
+        return lane - step >= bound ? lane - step : -1;
+    int source = mode == DOWN        ? lane + step
+                 : mode == BUTTERFLY ? lane ^ step
+                                     : first | (step & ~segment);
+    return source <= bound ? source : -1;
+}
+
 static void compute_shuffle(struct meeting *m)
 {
     for (int lane = 0; lane < WARP_SIZE; lane++) {
-        int step = (int)(m->in[1][lane] % WARP_SIZE), segment = (int)(m->in[2][lane] >> 8) & 31;
-        int first = lane & segment, bound = first | ((int)m->in[2][lane] & 31 & ~segment);
-        int source = m->mode == UP          ? lane - step
-                     : m->mode == DOWN      ? lane + step
-                     : m->mode == BUTTERFLY ? lane ^ step
-                                            : first | (step & ~segment);
-        bool valid = m->mode == UP ? source >= bound : source <= bound;
-        m->sources[lane] = valid ? source : lane;
+        int source = shuffle_source(m->mode, lane, m->in[1][lane], m->in[2][lane]);
+        m->sources[lane] = source < 0 ? lane : source;
         m->out[0][lane] = m->in[0][m->sources[lane]];
-        m->out[1][lane] = valid;
+        m->out[1][lane] = source >= 0;
     }
 }
 
@@ -240,6 +247,42 @@ const struct instr *run_when_converged(struct warp *warp, const struct instr *in
     return NULL;
 }
 
+/* ---- A whole warp has nobody to wait for, so unless it is observed it need not meet ---- */
+
+INLINE const struct instr *shuffle_at_once(struct warp *warp, const struct instr *instr,
+                                           unsigned mode)
+{
+    const u32 *distances = row_at(warp, instr->b), *shapes = row_at(warp, instr->c);
+    u32 values[WARP_SIZE], sources[WARP_SIZE], *out = row_at(warp, instr->d);
+    lane_mask valid = 0;
+    EACH_LANE(i) {
+        int source = shuffle_source(mode, (int)i, distances[i], shapes[i]);
+        values[i] = ((const u32 *)row_at(warp, instr->a))[i];
+        sources[i] = source < 0 ? i : (unsigned)source;
+        valid |= lane_bits[i] & -(lane_mask)(source >= 0);
+    }
+    EACH_LANE(i)
+        out[i] = values[sources[i]];
+    if (instr->dst_count > 1)
+        set_predicate(warp, instr->dst[1].row, valid);
+    return instr + 1;
+}
+
+VECTOR_HANDLER(quick_shuffle)
+{
+    if (warp->active != ALL_LANES)
+        return run_collective(warp, instr);
+    return instr->mode == UP          ? shuffle_at_once(warp, instr, UP)
+           : instr->mode == DOWN      ? shuffle_at_once(warp, instr, DOWN)
+           : instr->mode == BUTTERFLY ? shuffle_at_once(warp, instr, BUTTERFLY)
+                                      : shuffle_at_once(warp, instr, INDEX);
+}
+
+static const struct instr *quick_syncwarp(struct warp *warp, const struct instr *instr)
+{
+    return warp->active == warp->live ? instr + 1 : run_collective(warp, instr);
+}
+
 /* ---- Decoding ---- */
 
 /* The operands are d or d|p, then INPUTS values of TYPE, then the mask. */
@@ -265,13 +308,15 @@ static bool bind_collective(struct decoder *d, enum op op, const struct collecti
 
 static bool decode_syncwarp(struct decoder *d)
 {
-    return take(d, "warp") && bind_collective(d, OP_WARP_SYNC, &syncwarp, 0, PTX_B32, PTX_B32, 0);
+    return take(d, "warp") && bind_collective(d, OP_WARP_SYNC, &syncwarp, 0, PTX_B32, PTX_B32, 0) &&
+           (d->builder->options.observed || run_as(d, OP_WARP_SYNC, quick_syncwarp));
 }
 
 static bool decode_shfl(struct decoder *d)
 {
     int mode = take_one_of(d, "up down bfly idx");
-    return take(d, "b32") && bind_collective(d, OP_SHUFFLE, &shuffle, mode, PTX_B32, PTX_B32, 3);
+    return take(d, "b32") && bind_collective(d, OP_SHUFFLE, &shuffle, mode, PTX_B32, PTX_B32, 3) &&
+           (d->builder->options.observed || run_vector(d, OP_SHUFFLE, &quick_shuffle));
 }
 
 static bool decode_vote(struct decoder *d)
