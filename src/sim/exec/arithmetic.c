@@ -79,6 +79,14 @@ __extension__ typedef unsigned __int128 u128;
     CONVERSION(X, "cvt.u32|s32", u32, u8) CONVERSION(X, "cvt.u32|s32", u32, s8)                    \
     CONVERSION(X, "cvt.f64", f64, f32) CONVERSION(X, "cvt.rn.f32", f32, f64)                       \
     X(cvt_s32_f32, "cvt.rzi.s32", "f32", OP_CONVERT, u32, f32, none, none, truncated(a))
+
+/* Most shifts are by a small constant, which is then the mode. */
+#define CONSTANT_SHIFTS(X)                                                                         \
+    X(shl_by_32,  "shl", ANY(32),      OP_COMPUTE, u32, u32, u32, none, a << mode)                 \
+    X(shl_by_64,  "shl", ANY(64),      OP_COMPUTE, u64, u64, u32, none, a << mode)                 \
+    X(shr_by_u32, "shr", UNSIGNED(32), OP_COMPUTE, u32, u32, u32, none, a >> mode)                 \
+    X(shr_by_u64, "shr", UNSIGNED(64), OP_COMPUTE, u64, u64, u32, none, a >> mode)                 \
+    X(shr_by_s32, "shr", "s32",        OP_COMPUTE, u32, s32, u32, none, a >> mode)
 /* clang-format on */
 
 #define INTEGER(bits) "s" #bits " u" #bits
@@ -136,7 +144,19 @@ static bool decode_arithmetic(struct decoder *d)
     return decode_form(d, forms, COUNT(forms));
 }
 
+CONSTANT_SHIFTS(AS_HANDLER)
+static const struct form constant_shifts[] = {CONSTANT_SHIFTS(AS_ROW)};
+
+static bool decode_constant_shift(struct decoder *d)
+{
+    if (d->operand_count != 3 || d->operands[2].kind != PTX_INTEGER || d->operands[2].value >= 32)
+        return false;
+    d->instr->mode = d->operands[2].value;
+    return decode_form(d, constant_shifts, COUNT(constant_shifts));
+}
+
 const struct family arithmetic_families[] = {
+    {"shl shr", decode_constant_shift},
     {"mov add sub mul mad fma cvt shl shr and or xor not cnot div rem rcp sqrt neg abs min max",
      decode_arithmetic},
     {0},
