@@ -123,16 +123,23 @@ static void report_forbidden(struct rehearsal *run, const struct touch *touch, u
     finding_tell(run, finding);
 }
 
-/* Whether every lane is in bounds and aligned. It has no branches, so that it is quick. */
+/* Whether every lane is in bounds and aligned. It is written to be vectorised. */
 static bool all_fit(const struct touch *touch, uint64_t base, unsigned align)
 {
     const uint64_t *addresses = touch->access->addresses;
     uint64_t last = touch->object->size - touch->size, signs = last, bits = 0;
-    FOR_LANES(lane, touch->lanes) {
-        signs |= (addresses[lane] - base) | (last - (addresses[lane] - base));
+    uint64_t active[WARP_SIZE];
+    if (touch->lanes != ALL_LANES) {
+        for (unsigned lane = 0; lane < WARP_SIZE; lane++)
+            active[lane] =
+                addresses[touch->lanes & LANE_BIT(lane) ? lane : FIRST_LANE(touch->lanes)];
+        addresses = active;
+    }
+    for (unsigned lane = 0; lane < WARP_SIZE; lane++) {
+        signs |= (addresses[lane] - base) | (base + last - addresses[lane]);
         bits |= addresses[lane];
     }
-    return signs >> 63 == 0 && bits % align == 0;
+    return signs >> 63 == 0 && (bits & (align - 1)) == 0;
 }
 
 lane_mask bounds_check(struct rehearsal *run, const struct touch *touch, uint64_t base)

@@ -75,7 +75,7 @@ struct check_launch {
     const struct place *at;   /* the launch statement */
     const uint32_t *writable; /* arrays that count as written, as far as it goes unchecked */
     size_t writable_count;
-    uint64_t *budget; /* warp instructions that may be spent, lowered by those that are; or NULL */
+    uint64_t *budget; /* work that may be done, in warp instructions; lowered as it is. Or NULL. */
     struct sim_options options;
     const char *stream_name; /* or NULL */
 

@@ -12,3 +12,8 @@ libsim_a_SOURCES += \
 	src/sim/check/state.h src/sim/check/streams.c src/sim/check/table.c src/sim/check/table.h \
 	src/sim/check/transfer.c src/sim/check/unwritten.c src/sim/check/values.c \
 	src/sim/check/warp_mask.c src/sim/check/work.c src/sim/check/work.h
+
+check_PROGRAMS += tests/unit/checker
+TESTS += tests/unit/checker
+tests_unit_checker_SOURCES = tests/unit/checker.c tests/unit/tap.h
+tests_unit_checker_LDADD = libsim.a libbase.a -lm

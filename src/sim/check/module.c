@@ -29,6 +29,27 @@ static void list_locals(struct routine *routine)
     free(locals);
 }
 
+static struct shortcut shortcut_for(const struct instr *instr)
+{
+    struct shortcut shortcut = {SHORTCUT_PLAIN, NO_REGISTER, {NO_REGISTER, NO_REGISTER}};
+    bool jumps = instr->op == OP_BRANCH && instr->target;
+    bool computes = instr->op <= OP_SPECIAL && instr->op != OP_DIVIDE && instr->dst_count == 1 &&
+                    instr->dst->reg != NO_REGISTER;
+    if (instr->guard || instr->src_count > COUNT(shortcut.sources) || !(jumps || computes))
+        return (struct shortcut){0};
+    for (unsigned i = 0; i < instr->src_count; i++) {
+        if (instr->src[i].variable)
+            return (struct shortcut){0};
+        shortcut.sources[i] = instr->src[i].reg;
+    }
+    if (computes)
+        shortcut.result = instr->dst->reg;
+    if (instr->op == OP_MOVE ? instr->src_count == 1
+                             : instr->op == OP_ADD && shortcut.sources[1] != NO_REGISTER)
+        shortcut.kind = SHORTCUT_SUM;
+    return shortcut;
+}
+
 struct routine *module_routine(struct checker_module *module, const struct code *code)
 {
     const struct ptx_function *function = code->function;
@@ -40,6 +61,9 @@ struct routine *module_routine(struct checker_module *module, const struct code 
     routine->source = dwarf_function(module->dwarf, function->name);
     routine->registers = (struct object){.kind = OBJECT_REGISTER, .function = function};
     flow_init(&routine->flow, code);
+    routine->shortcuts = xcalloc(code->instr_count, sizeof *routine->shortcuts);
+    for (size_t i = 0; i < code->instr_count; i++)
+        routine->shortcuts[i] = shortcut_for(&code->instrs[i]);
     const struct ptx_variable *depot = find_depot(function);
     if (depot) {
         routine->frame = (struct object){.kind = OBJECT_FRAME,
@@ -59,6 +83,7 @@ static void routine_free(struct routine *routine)
         return;
     flow_free(&routine->flow);
     free(routine->locals.at);
+    free(routine->shortcuts);
     free(routine);
 }
 

@@ -8,12 +8,26 @@
 #include "sim/check/object.h"
 #include "sim/debug/dwarf.h"
 
+/* Most instructions compute one register from two at the most, and matter to the checks only if
+ * one of those has a mark. */
+enum shortcut_kind {
+    SHORTCUT_NONE,
+    SHORTCUT_PLAIN, /* its result is no pointer, unless by the full rules */
+    SHORTCUT_SUM,   /* a move or an addition: its result points where a source does */
+};
+
+struct shortcut {
+    enum shortcut_kind kind;
+    int32_t result, sources[2]; /* NO_REGISTER stands for a constant, or for none */
+};
+
 struct routine {
     const struct dwarf_scope *source; /* or NULL */
     struct object frame, registers;
     struct object temporary; /* stands for any local that the source does not name */
     VEC(struct object) locals;
     struct flow flow;
+    struct shortcut *shortcuts; /* for each instruction */
 };
 
 struct checker_module {

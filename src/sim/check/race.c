@@ -223,8 +223,10 @@ static inline void must_follow_pair(const struct probe *probe, enum slot first)
 
 static void check_read(const struct probe *probe)
 {
-    must_follow_write(probe);
-    must_follow_pair(probe, SLOT_ATOMIC);
+    if (probe->stamps->slots[SLOT_WRITE])
+        must_follow_write(probe);
+    if (probe->stamps->slots[SLOT_ATOMIC])
+        must_follow_pair(probe, SLOT_ATOMIC);
     remember(probe, SLOT_READ);
 }
 
@@ -271,6 +273,81 @@ static struct stamps *pages_of(struct rehearsal *run, const struct touch *touch)
     return *pages;
 }
 
+/* Aim PROBE at the first cell of an access. */
+static inline void aim(struct probe *probe, struct stamps *pages, uint64_t stamp, uint64_t offset,
+                       unsigned size)
+{
+    probe->stamp = stamp;
+    probe->thread = stamp_thread(stamp);
+    probe->offset = offset;
+    probe->stamps = &pages[offset / PAGE];
+    if (probe->stamps->width == 0 || size < probe->stamps->width)
+        probe->stamps->width = size;
+}
+
+static inline uint64_t stamp_of_lane(uint64_t first, unsigned lane)
+{
+    return first + ((uint64_t)lane << STAMP_THREAD_AT);
+}
+
+/* ---- Reads of shared memory between two barriers, with no store to race with ---- */
+
+enum { MAX_DEFERRED = 4096 };
+
+static void stamp_deferred(struct probe probe, struct stamps *pages)
+{
+    struct block_state *block = probe.block;
+    probe.synced = 0;
+    for (size_t i = 0; i < block->deferred.count; i++) {
+        const struct deferred_read *read = &block->deferred.at[i];
+        FOR_LANES(lane, read->lanes) {
+            aim(&probe, pages, stamp_of_lane(read->stamp, lane), read->addresses[lane], read->size);
+            for (; probe.offset < read->addresses[lane] + read->size;
+                 probe.offset += probe.stamps->width)
+                remember(&probe, SLOT_READ);
+        }
+    }
+    block->deferred.count = 0;
+}
+
+static bool defer(struct block_state *block, const struct touch *touch, uint64_t stamp)
+{
+    if (stamp_kind(stamp) != STAMP_READ || block->changed_at >= block->timeline->barrier ||
+        block->async_count > 0 || block->deferred.count == MAX_DEFERRED)
+        return false;
+    if (block->deferred.count == block->deferred.capacity)
+        VEC_RESERVE(&block->deferred, block->deferred.count + 1);
+    struct deferred_read *read = &block->deferred.at[block->deferred.count++];
+    const uint64_t *addresses = touch->access->addresses;
+    uint32_t shift = touch->shift;
+    read->stamp = stamp;
+    read->lanes = touch->lanes;
+    read->size = touch->size;
+    for (unsigned lane = 0; lane < WARP_SIZE; lane++)
+        read->addresses[lane] = (uint32_t)addresses[lane] + shift;
+    return true;
+}
+
+/* ---- Accesses ---- */
+
+static void check_lanes(struct probe probe, struct stamps *pages, uint64_t stamp)
+{
+    const struct touch *touch = probe.touch;
+    FOR_LANES(lane, touch->lanes) {
+        uint64_t offset = touch_offset(touch, lane);
+        probe.lane = lane;
+        aim(&probe, pages, stamp_of_lane(stamp, lane), offset, touch->size);
+        for (; probe.offset < offset + touch->size; probe.offset += probe.stamps->width) {
+            if (probe.kind == STAMP_READ)
+                check_read(&probe);
+            else if (probe.kind < STAMP_POLL)
+                check_write(&probe);
+            else
+                check_atomic(&probe);
+        }
+    }
+}
+
 void race_check(struct rehearsal *run, const struct touch *touch)
 {
     const struct warp *warp = touch->warp;
@@ -281,36 +358,32 @@ void race_check(struct rehearsal *run, const struct touch *touch)
         return;
     }
     timeline->clock_read = true;
+    enum stamp_kind kind = kind_of(run, warp, touch->access);
+    uint64_t stamp = stamp_make(kind, touch->site, thread_serial(run, warp, 0), timeline->clock);
+    bool shared = touch->access->space == SPACE_SHARED;
+    if (shared && defer(block, touch, stamp))
+        return;
+
     struct probe probe = {
         .run = run,
         .touch = touch,
         .block = block,
         .barrier = timeline->barrier,
         .synced = timeline->live->synced[warp->number],
-        .kind = kind_of(run, warp, touch->access),
+        .kind = kind,
         .listens = listens(run, warp, touch->access),
     };
     struct stamps *pages = pages_of(run, touch);
-    FOR_LANES(lane, touch->lanes) {
-        uint64_t offset = touch_offset(touch, lane);
-        probe.lane = lane;
-        probe.thread = block->first_thread + warp_thread(warp, lane);
-        probe.stamp = stamp_make(probe.kind, touch->site, probe.thread, timeline->clock);
-        probe.stamps = &pages[offset / PAGE];
-        if (touch->size <= probe.stamps->width - 1)
-            probe.stamps->width = touch->size;
-        for (probe.offset = offset; probe.offset < offset + touch->size;
-             probe.offset += probe.stamps->width) {
-            if (probe.kind == STAMP_READ)
-                check_read(&probe);
-            else if (probe.kind < STAMP_POLL)
-                check_write(&probe);
-            else
-                check_atomic(&probe);
-        }
-        if (probe.kind == STAMP_ASYNC)
-            VEC_PUSH(&warp_state(run, warp)->async_stores,
-                     (struct async_store){offset, touch->size, lane, 0});
+    run->fuel -= LANE_COUNT(touch->lanes) * (touch->access->kind == ACCESS_LOAD ? 1 : 2);
+    if (shared)
+        stamp_deferred(probe, pages);
+    check_lanes(probe, pages, stamp);
+    if (shared && touch->access->kind != ACCESS_LOAD)
+        block->changed_at = timeline->clock;
+    FOR_LANES(lane, kind == STAMP_ASYNC ? touch->lanes : 0) {
+        VEC_PUSH(&warp_state(run, warp)->async_stores,
+                 (struct async_store){touch_offset(touch, lane), touch->size, lane, 0});
+        block->async_count++;
     }
 }
 
@@ -355,6 +428,8 @@ static void complete(struct rehearsal *run, const struct warp *warp, struct asyn
                                  block->timeline->clock));
     }
     block->timeline->clock_read = true;
+    block->changed_at = block->timeline->clock;
+    block->async_count--;
 }
 
 void race_await_copies(struct rehearsal *run, const struct warp *warp, lane_mask lanes)

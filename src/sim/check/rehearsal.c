@@ -39,7 +39,7 @@ static void on_block_begin(void *self, const struct block *block)
     if (state->first_thread + run->block_lanes > MAX_STAMP_THREAD)
         rehearsal_give_up(run, words("has more threads than the checks can tell apart"));
 
-    mark_rows_grow(&state->shared, run->grid->shared_end / (4 * WARP_SIZE) + 1);
+    mark_rows_grow(&state->shared, run->grid->shared_end / (4 * WARP_SIZE) + 4);
     for (size_t i = 0; i < state->shared.count; i++)
         marks_refresh(&state->shared.at[i], ALL_LANES);
     for (unsigned w = 0; w < block->warp_count; w++) {
@@ -55,6 +55,7 @@ static void forget_block(struct rehearsal *run, struct block_state *state)
     stamps_free(state->stamps, run->grid->shared_end);
     state->stamps = NULL;
     table_free(&state->agreements);
+    state->changed_at = state->async_count = state->deferred.count = 0;
 }
 
 static void on_block_end(void *self, const struct block *block)
@@ -77,11 +78,12 @@ static void on_end(void *self, const struct grid *grid)
 
 /* ---- Instructions ---- */
 
-static void on_instruction(void *self, const struct warp *warp, const struct instr *instr,
-                           lane_mask lanes)
+/* Kept apart, so that on_instruction saves no registers on its usual way. */
+__attribute__((noinline)) static void check_instruction(struct rehearsal *run,
+                                                        const struct warp *warp,
+                                                        const struct instr *instr, lane_mask lanes)
 {
-    struct rehearsal *run = self;
-    if (--run->fuel < 0) {
+    if (run->fuel < 0) {
         run->observation.stop = true;
         return;
     }
@@ -110,6 +112,41 @@ static void on_instruction(void *self, const struct warp *warp, const struct ins
     }
 }
 
+/* What values_compute would do, in the cases that make up most of any kernel. */
+static bool take_shortcut(struct marks *registers, const struct shortcut *shortcut, lane_mask lanes)
+{
+    const struct marks *a = &registers[shortcut->sources[0]], *b = &registers[shortcut->sources[1]];
+    struct marks *result = &registers[shortcut->result];
+    if (shortcut->kind == SHORTCUT_NONE || (a->unwritten | b->unwritten | b->pointers) & lanes)
+        return false;
+    if (!(a->pointers & lanes)) {
+        if (marks_any(result) & lanes)
+            marks_clear(result, lanes);
+        return true;
+    }
+    if (shortcut->kind != SHORTCUT_SUM || ~a->pointers & lanes || !a->object ||
+        result->pointers & ~lanes)
+        return false;
+    marks_clear(result, lanes);
+    result->pointers = lanes;
+    result->object = a->object;
+    return true;
+}
+
+static void on_instruction(void *self, const struct warp *warp, const struct instr *instr,
+                           lane_mask lanes)
+{
+    struct rehearsal *run = self;
+    const struct frame *frame = warp->path->frame;
+    if (frame != run->frame) {
+        run->frame = frame;
+        run->registers = registers_of(run, frame);
+        run->shortcuts = routine_of(run, frame)->shortcuts;
+    }
+    if (--run->fuel < 0 || !take_shortcut(run->registers, &run->shortcuts[instr->index], lanes))
+        check_instruction(run, warp, instr, lanes);
+}
+
 static void on_access(void *self, const struct warp *warp, const struct access *access)
 {
     memory_access(self, warp, access);
@@ -133,6 +170,7 @@ static void on_call(void *self, const struct warp *warp, const struct call_event
     marks_clear(&state->registers.at[0], ALL_LANES);
     for (size_t i = 1; i < state->registers.count; i++)
         marks_refresh(&state->registers.at[i], ALL_LANES);
+    run->frame = NULL;
     transfer_call(run, warp, event);
 }
 
@@ -162,7 +200,10 @@ static void on_fence(void *self, const struct warp *warp, enum order order, enum
 static void on_barrier(void *self, const struct block *block, const struct barrier_event *event)
 {
     barrier_check(self, block, event);
-    order_barrier(block_state(self, block)->timeline, event);
+    struct block_state *state = block_state(self, block);
+    order_barrier(state->timeline, event);
+    if (event->barrier->expected == 0)
+        state->deferred.count = 0;
 }
 
 static void on_sync(void *self, const struct warp *warp, const struct sync_event *event)
@@ -207,6 +248,7 @@ static void block_state_free(struct block_state *state)
         free(state->warps[w].async_stores.at);
     }
     mark_rows_free(&state->shared);
+    free(state->deferred.at);
     free(state);
 }
 

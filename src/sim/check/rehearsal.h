@@ -10,8 +10,8 @@
 #include "sim/check/state.h"
 
 /* What work costs, in warp instructions, so that a budget takes about the same time however it is
- * spent. */
-enum { COST_OF_LAUNCH = 400, COST_OF_WARP = 30, COST_OF_ACCESS = 12, COST_OF_PAGE = 600 };
+ * spent. Whatever is done lane by lane costs about one for each. */
+enum { COST_OF_LAUNCH = 400, COST_OF_WARP = 30, COST_OF_ACCESS = 6, COST_OF_PAGE = 600 };
 
 struct frame_state {
     struct routine *routine;
@@ -40,6 +40,9 @@ struct block_state {
     mark_rows shared;
     struct stamps *stamps; /* for each page of shared memory */
     struct table agreements;
+    uint32_t changed_at;  /* the clock at the latest store to shared memory */
+    uint32_t async_count; /* of stores to it that are still under way */
+    VEC(struct deferred_read) deferred;
     struct warp_state warps[MAX_BLOCK_WARPS];
 };
 
@@ -71,6 +74,9 @@ struct rehearsal {
     struct launch_order order;
 
     /* Of the running instruction: */
+    const struct frame *frame; /* these three save on_instruction from looking them up */
+    struct marks *registers;
+    const struct shortcut *shortcuts;
     enum builtin builtin;
     struct marks carried; /* from a cp.async's load to its store */
     uint64_t result;      /* the local address of a builtin's */

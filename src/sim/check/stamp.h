@@ -75,6 +75,15 @@ struct async_store {
     uint16_t groups; /* how many its thread has committed since */
 };
 
+/* A warp's read of shared memory that has not been stamped, and never will be if the block comes
+ * to a barrier before anything is stored. */
+struct deferred_read {
+    uint64_t stamp; /* of lane 0 */
+    lane_mask lanes;
+    uint32_t size;
+    uint32_t addresses[WARP_SIZE];
+};
+
 struct rehearsal;
 struct touch;
 

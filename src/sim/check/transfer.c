@@ -4,7 +4,7 @@
  * bytes are written, so it is the last place at which a value's origin can be told. */
 #include "sim/check/rehearsal.h"
 
-enum { WORD = 4 };
+enum { WORD = 4, ROW_BYTES = WORD * WARP_SIZE };
 
 /* ---- Local and shared memory ---- */
 
@@ -40,6 +40,8 @@ struct mark memory_mark(const struct rehearsal *run, const struct warp *warp, en
         unsigned skip = (address + done) % WORD;
         count = MIN(WORD - skip, width - done);
         struct word word = word_at(run, warp, space, lane, address + done);
+        if (!(marks_any(word.row) & LANE_BIT(word.lane)))
+            continue;
         struct mark mark = marks_get(word.row, word.lane);
         if (done == 0 && count == WORD && !mark.unwritten)
             pointee = mark.object;
@@ -56,12 +58,16 @@ void memory_set_mark(struct rehearsal *run, const struct warp *warp, enum space 
         unsigned skip = (address + done) % WORD;
         count = MIN(WORD - skip, width - done);
         struct word word = word_at(run, warp, space, lane, address + done);
+        if (count == WORD && !mark.unwritten) {
+            marks_point(word.row, LANE_BIT(word.lane), done == 0 ? mark.object : NULL);
+            continue;
+        }
         struct mark old = marks_get(word.row, word.lane);
         uint64_t field = low_bits(8 * count) << 8 * skip;
         struct mark new =
             mark_merge(mark_with(mark, mark.unwritten >> 8 * done % 64 << 8 * skip & field),
                        mark_with(old, old.unwritten & UINT32_MAX & ~field));
-        marks_set(word.row, word.lane, done == 0 && count == WORD && !mark.unwritten ? mark : new);
+        marks_set(word.row, word.lane, new);
     }
 }
 
@@ -135,8 +141,9 @@ static struct mark global_mark(struct rehearsal *run, const struct mirror *mirro
                                unsigned width)
 {
     uint32_t bytes = 0;
-    for (unsigned i = 0; i < width; i++)
-        bytes |= history_unwritten(&mirror->history, offset + i, 1) << i;
+    unsigned step = offset & (width - 1) ? 1 : width;
+    for (unsigned i = 0; i < width; i += step)
+        bytes |= history_unwritten(&mirror->history, offset + i, step) << i;
     if (!bytes && width == sizeof(uint64_t))
         return (struct mark){.object = memory_pointee(run, mirror->bytes + offset)};
     return (struct mark){.unwritten = bits_of_bytes(bytes)};
@@ -154,6 +161,7 @@ static struct mark load_mark(struct rehearsal *run, const struct touch *touch, u
     enum space space = touch->access->space;
     uint64_t address = touch->access->addresses[lane] + at;
     struct mark mark = {0};
+    run->fuel--;
     if (is_private(touch))
         mark = memory_mark(run, touch->warp, space, lane, address, width);
     else if (touch->object)
@@ -193,6 +201,7 @@ static void store_global(struct rehearsal *run, const struct touch *touch, unsig
 static void store_mark(struct rehearsal *run, const struct touch *touch, unsigned lane, unsigned at,
                        unsigned width, struct mark mark)
 {
+    run->fuel--;
     if (is_private(touch))
         memory_set_mark(run, touch->warp, touch->access->space, lane,
                         touch->access->addresses[lane] + at, width, mark);
@@ -218,22 +227,38 @@ static struct marks *common_rows(const struct rehearsal *run, const struct touch
     return local_row(run, touch->warp, address + at);
 }
 
+static bool shared_is_blank(const struct block_state *block, const struct touch *touch)
+{
+    const uint64_t *addresses = touch->access->addresses;
+    const struct marks *rows = block->shared.at;
+    lane_mask flaws = 0;
+
+    /* The lanes are seldom far apart, and the rows about them are usually blank throughout. */
+    uint64_t first = addresses[FIRST_LANE(touch->lanes)] / ROW_BYTES, apart = 0;
+    for (unsigned lane = 0; lane < WARP_SIZE; lane++)
+        apart |= addresses[lane] ^ first * ROW_BYTES;
+    if (apart < 4 * ROW_BYTES) {
+        for (uint64_t bits = 0; bits < 4; bits++)
+            flaws |= marks_any(&rows[first ^ (bits & apart / ROW_BYTES)]);
+        if (!flaws)
+            return true;
+    }
+    lane_mask words = low_bits(ROUND_UP(touch->size, WORD) / WORD);
+    FOR_LANES(lane, touch->lanes)
+        if (marks_any(&rows[addresses[lane] / ROW_BYTES]) >> addresses[lane] / WORD % WARP_SIZE &
+            words)
+            return false;
+    return true;
+}
+
 /* Whether no byte that the lanes touch has a mark. False if that is not quickly known. */
 static bool is_blank(const struct rehearsal *run, const struct touch *touch)
 {
     const struct access *access = touch->access;
     if (!touch->object || access->space == SPACE_LOCAL || access->size & (access->size - 1))
         return false;
-    uint64_t flaws = 0;
-    if (access->space == SPACE_SHARED) {
-        const struct marks *rows = block_state(run, touch->warp->block)->shared.at;
-        lane_mask words = low_bits(ROUND_UP(access->size, WORD) / WORD);
-        FOR_LANES(lane, touch->lanes) {
-            uint64_t word = access->addresses[lane] / WORD;
-            flaws |= marks_any(&rows[word / WARP_SIZE]) >> word % WARP_SIZE & words;
-        }
-        return !flaws;
-    }
+    if (access->space == SPACE_SHARED)
+        return shared_is_blank(block_state(run, touch->warp->block), touch);
     const struct history *history = &touch->object->mirror->history;
     FOR_LANES(lane, touch->lanes) {
         uint64_t offset = touch_offset(touch, lane);

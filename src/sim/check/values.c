@@ -219,6 +219,7 @@ static void compute_lane(struct rehearsal *run, const struct warp *warp, const s
 {
     const struct frame *frame = warp->path->frame;
     struct step step = {.instr = instr};
+    run->fuel--;
     for (unsigned i = 0; i < instr->src_count; i++) {
         struct mark mark = operand_mark(run, frame, instr, &instr->src[i], lane);
         step.all = mark_merge(step.all, mark);
