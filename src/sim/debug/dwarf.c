@@ -37,20 +37,13 @@ static bool is_mark(const struct entry *entry)
     return entry->tag == TAG_VARIABLE && entry->name && starts_with(entry->name, DWARF_SHARED_MARK);
 }
 
-static const struct dwarf_scope *enclosing_function(const struct dwarf_scope *scope)
-{
-    while (scope->kind == DWARF_BLOCK)
-        scope = scope->parent;
-    return scope;
-}
-
 /* How many variables of FUNCTION so far are shared and called NAME. */
 static unsigned count_namesakes(const struct dwarf_scope *function, const char *name)
 {
     unsigned count = 0;
     for (const struct dwarf_scope *scope = function; scope; scope = dwarf_walk(function, scope))
         for (const struct dwarf_variable *other = scope->variables; other; other = other->next)
-            count += enclosing_function(scope) == function && other->location_count &&
+            count += dwarf_enclosing_function(scope) == function && other->location_count &&
                      other->locations->space == DWARF_SHARED && streq(other->name, name);
     return count;
 }
@@ -59,7 +52,7 @@ static unsigned count_namesakes(const struct dwarf_scope *function, const char *
  * to a function's static: "_ZZ" FUNCTION "E" NAME, and a number if the name is used again. */
 static void unmark_shared(struct dwarf *dwarf, struct dwarf_variable *variable)
 {
-    const struct dwarf_scope *function = enclosing_function(variable->scope);
+    const struct dwarf_scope *function = dwarf_enclosing_function(variable->scope);
     if (!function->symbol || variable->type->kind != DWARF_POINTER)
         return;
     variable->name += strlen(DWARF_SHARED_MARK);
@@ -218,6 +211,23 @@ const struct dwarf_scope *dwarf_walk(const struct dwarf_scope *root,
     while (scope != root && !scope->next)
         scope = scope->parent;
     return scope == root ? NULL : scope->next;
+}
+
+const struct dwarf_scope *dwarf_enclosing_function(const struct dwarf_scope *scope)
+{
+    while (scope && scope->kind == DWARF_BLOCK)
+        scope = scope->parent;
+    return scope;
+}
+
+const struct dwarf_variable *dwarf_next_visible(const struct dwarf_scope *scope, uint32_t line,
+                                                const struct dwarf_variable *last)
+{
+    scope = last ? last->scope : scope;
+    const struct dwarf_variable *next = last ? last->next : scope ? scope->variables : NULL;
+    while (next ? !next->is_parameter && next->line > line : scope && scope->kind == DWARF_BLOCK)
+        next = next ? next->next : (scope = scope->parent)->variables;
+    return next;
 }
 
 static const void *look_up(struct dwarf *dwarf, const struct index *index, const char *symbol)

@@ -47,6 +47,13 @@ void dwarf_format_path(struct text *out, const struct dwarf_type *type, int64_t 
 /* What remains of TYPE once every array dimension is taken off. */
 const struct dwarf_type *dwarf_element(const struct dwarf_type *type);
 
+/* Types that no entry describes. A NULL TARGET stands for void; a vector of one is its scalar. */
+const struct dwarf_type *dwarf_scalar(enum scalar scalar);
+const struct dwarf_type *dwarf_vector(struct arena *arena, struct type type);
+const struct dwarf_type *dwarf_pointer_to(struct arena *arena, const struct dwarf_type *target);
+const struct dwarf_type *dwarf_array_of(struct arena *arena, const struct dwarf_type *element,
+                                        uint64_t length);
+
 /* ---- Variables ---- */
 
 enum dwarf_space { DWARF_GLOBAL, DWARF_CONSTANT, DWARF_SHARED, DWARF_LOCAL, DWARF_PARAM };
@@ -93,6 +100,12 @@ struct dwarf_scope {
 /* The scope after SCOPE in a walk over ROOT and everything in it, or NULL at the end. */
 const struct dwarf_scope *dwarf_walk(const struct dwarf_scope *root,
                                      const struct dwarf_scope *scope);
+/* SCOPE, or else the nearest round it, that is not a mere block. */
+const struct dwarf_scope *dwarf_enclosing_function(const struct dwarf_scope *scope);
+/* The variable after LAST (NULL to begin) among those of its function that SCOPE can see and that
+ * have been declared by LINE, from the innermost scope outwards. */
+const struct dwarf_variable *dwarf_next_visible(const struct dwarf_scope *scope, uint32_t line,
+                                                const struct dwarf_variable *last);
 
 /* ---- Reading ---- */
 

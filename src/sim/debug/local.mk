@@ -1,6 +1,10 @@
 libsim_a_SOURCES += \
+	src/sim/debug/bools.c \
+	src/sim/debug/chart.c src/sim/debug/chart.h \
 	src/sim/debug/dwarf.c src/sim/debug/dwarf.h \
 	src/sim/debug/entries.c src/sim/debug/entries.h \
+	src/sim/debug/inspect.c src/sim/debug/inspect.h \
+	src/sim/debug/stepper.c src/sim/debug/stepper.h \
 	src/sim/debug/types.c
 
 check_PROGRAMS += tests/unit/mark

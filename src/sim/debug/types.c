@@ -9,6 +9,74 @@ enum { MAX_TYPE_DEPTH = 64, MAX_TYPE_NAME = 400 };
 
 static const struct dwarf_type void_type = {.kind = DWARF_OPAQUE, .name = "void"};
 
+static struct dwarf_type *keep_type(struct arena *arena, struct dwarf_type type)
+{
+    return arena_copy(arena, &type, sizeof type);
+}
+
+/* Write MIDDLE where a declarator would stand in the type's NAME: before any dimensions. */
+static const char *declare(struct arena *arena, const char *name, const char *middle)
+{
+    char declared[MAX_TYPE_NAME];
+    int stem = (int)strcspn(name, "[");
+    SET_STRING(declared, "%.*s%s%s", stem, name, middle, name + stem);
+    return arena_string(arena, declared, strlen(declared));
+}
+
+static const struct dwarf_type *indirect_type(struct arena *arena, enum dwarf_kind kind,
+                                              const struct dwarf_type *target)
+{
+    const char *mark = kind == DWARF_POINTER ? " *" : " &";
+    if (target->kind == DWARF_ARRAY)
+        mark = kind == DWARF_POINTER ? " (*)" : " (&)";
+    const char *name = declare(arena, target->name, mark + ends_with(target->name, "*"));
+    return keep_type(arena, (struct dwarf_type){kind, name, 8, SCALAR_U64, .target = target});
+}
+
+const struct dwarf_type *dwarf_pointer_to(struct arena *arena, const struct dwarf_type *target)
+{
+    return indirect_type(arena, DWARF_POINTER, target ? target : &void_type);
+}
+
+const struct dwarf_type *dwarf_array_of(struct arena *arena, const struct dwarf_type *element,
+                                        uint64_t length)
+{
+    if (element->size && length > MAX_TYPE_SIZE / element->size)
+        return &void_type;
+    char dimension[32] = "[]";
+    if (length)
+        SET_STRING(dimension, "[%" PRIu64 "]", length);
+    struct dwarf_type type = {.kind = DWARF_ARRAY, .target = element, .length = length};
+    type.name = declare(arena, element->name, dimension);
+    type.size = length * element->size;
+    return keep_type(arena, type);
+}
+
+const struct dwarf_type *dwarf_scalar(enum scalar scalar)
+{
+    static const struct dwarf_type scalars[] = {
+#define X(id, member, c_type, name) {DWARF_SCALAR, name, sizeof(c_type), .scalar = SCALAR_##id},
+        SCALARS(X)
+#undef X
+    };
+    return &scalars[scalar];
+}
+
+const struct dwarf_type *dwarf_vector(struct arena *arena, struct type type)
+{
+    static const char *const names[MAX_PARTS] = {"x", "y", "z", "w"};
+    const struct dwarf_type *part = dwarf_scalar(type.scalar);
+    if (type.parts == 1)
+        return part;
+    struct dwarf_member *members = arena_alloc(arena, type.parts * sizeof *members);
+    for (unsigned i = 0; i < type.parts; i++)
+        members[i] = (struct dwarf_member){names[i], part, .offset = i * part->size};
+    return keep_type(arena, (struct dwarf_type){DWARF_RECORD, type_name(type), type_size(type),
+                                                .members = members, .member_count = type.parts});
+}
+
+/* ---- From entries ---- */
+
 /* Records may refer to each other, so their members are filled in afterwards, from a list. */
 struct unfilled {
     const struct entry *entry;
@@ -22,20 +90,6 @@ struct maker {
 };
 
 static const struct dwarf_type *make_type(struct maker *maker, uint64_t at);
-
-static struct dwarf_type *keep_type(struct maker *maker, struct dwarf_type type)
-{
-    return arena_copy(&maker->entries->arena, &type, sizeof type);
-}
-
-/* Write MIDDLE where a declarator would stand in the type's NAME: before any dimensions. */
-static const char *declare(struct maker *maker, const char *name, const char *middle)
-{
-    char declared[MAX_TYPE_NAME];
-    int stem = (int)strcspn(name, "[");
-    SET_STRING(declared, "%.*s%s%s", stem, name, middle, name + stem);
-    return arena_string(&maker->entries->arena, declared, strlen(declared));
-}
 
 static bool find_scalar(uint64_t size, bool is_float, bool is_signed, enum scalar *found)
 {
@@ -59,41 +113,13 @@ static struct dwarf_type base_type(const struct entry *entry, const char *name)
     return type;
 }
 
-static struct dwarf_type pointer_type(struct maker *maker, const struct entry *entry)
-{
-    const struct dwarf_type *target = make_type(maker, entry->type);
-    bool is_pointer = entry->tag == TAG_POINTER_TYPE;
-    const char *mark = is_pointer ? " *" : " &";
-    if (target->kind == DWARF_ARRAY)
-        mark = is_pointer ? " (*)" : " (&)";
-    return (struct dwarf_type){
-        .kind = is_pointer ? DWARF_POINTER : DWARF_REFERENCE,
-        .name = declare(maker, target->name, mark + ends_with(target->name, "*")),
-        .size = sizeof(uint64_t),
-        .scalar = SCALAR_U64,
-        .target = target,
-    };
-}
-
 /* An array of ELEMENT, with the dimensions that RANGE and its later siblings give. */
-static const struct dwarf_type *array_type(struct maker *maker, const struct dwarf_type *element,
+static const struct dwarf_type *array_type(struct arena *arena, const struct dwarf_type *element,
                                            const struct entry *range, unsigned rank)
 {
     if (!range || range->tag != TAG_SUBRANGE_TYPE || rank == MAX_TYPE_DEPTH)
         return element;
-    element = array_type(maker, element, range->next, rank + 1);
-    if (element->size && range->count > MAX_TYPE_SIZE / element->size)
-        return &void_type;
-    char dimension[32] = "[]";
-    if (range->count)
-        SET_STRING(dimension, "[%" PRIu64 "]", range->count);
-    return keep_type(maker, (struct dwarf_type){
-                                .kind = DWARF_ARRAY,
-                                .name = declare(maker, element->name, dimension),
-                                .size = range->count * element->size,
-                                .target = element,
-                                .length = range->count,
-                            });
+    return dwarf_array_of(arena, array_type(arena, element, range->next, rank + 1), range->count);
 }
 
 static bool is_member(const struct entry *entry)
@@ -140,16 +166,18 @@ static struct dwarf_type qualified_type(struct maker *maker, const struct entry 
 static struct dwarf_type describe(struct maker *maker, const struct entry *entry)
 {
     const char *name = entry->name ? entry->name : "(unnamed)";
+    struct arena *arena = &maker->entries->arena;
     struct dwarf_type type;
     switch (entry->size > MAX_TYPE_SIZE ? 0 : entry->tag) {
     case TAG_BASE_TYPE:
         return base_type(entry, name);
     case TAG_POINTER_TYPE:
+        return *indirect_type(arena, DWARF_POINTER, make_type(maker, entry->type));
     case TAG_REFERENCE_TYPE:
     case TAG_RVALUE_REFERENCE_TYPE:
-        return pointer_type(maker, entry);
+        return *indirect_type(arena, DWARF_REFERENCE, make_type(maker, entry->type));
     case TAG_ARRAY_TYPE:
-        return *array_type(maker, make_type(maker, entry->type), entry->children, 0);
+        return *array_type(arena, make_type(maker, entry->type), entry->children, 0);
     case TAG_STRUCTURE_TYPE:
     case TAG_CLASS_TYPE:
     case TAG_UNION_TYPE:
@@ -178,7 +206,7 @@ static const struct dwarf_type *make_type(struct maker *maker, uint64_t at)
     if (!entry->made) {
         entry->made = &void_type; /* what it finds if it is defined by itself */
         maker->depth++;
-        entry->made = keep_type(maker, describe(maker, entry));
+        entry->made = keep_type(&maker->entries->arena, describe(maker, entry));
         maker->depth--;
     }
     return entry->made;
@@ -220,6 +248,8 @@ const struct dwarf_type *entries_type(struct entries *entries, uint64_t at)
     free(maker.unfilled.at);
     return type;
 }
+
+/* ---- Questions ---- */
 
 const struct dwarf_type *dwarf_element(const struct dwarf_type *type)
 {
