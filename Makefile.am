@@ -3,7 +3,7 @@
 AM_CPPFLAGS = -I$(srcdir)/src -D_GNU_SOURCE \
 	$(JANSSON_CFLAGS) $(MD4C_CFLAGS) $(READLINE_CFLAGS) $(UTF8PROC_CFLAGS) $(XXHASH_CFLAGS)
 # The simulator and the shell must round as CUDA and C say, so the compiler may fuse nothing.
-AM_CFLAGS = -std=c17 -pthread -ffp-contract=off \
+AM_CFLAGS = -std=c17 -pthread -ffp-contract=off -ftree-vectorize \
 	-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla \
 	$(WERROR_CFLAGS) $(SANITIZER_CFLAGS)
 ARFLAGS = cr

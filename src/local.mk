@@ -1,16 +1,20 @@
+# The shell links no CUDA library, and the worker no Readline.
+
 libbase_a_SOURCES = \
 	src/base/arith.c src/base/arith.h \
 	src/base/array.c src/base/array.h \
+	src/base/constants.h \
 	src/base/diag.c src/base/diag.h \
 	src/base/file.c src/base/file.h \
 	src/base/half.c src/base/half.h \
+	src/base/json.c src/base/json.h \
 	src/base/launch.c src/base/launch.h \
 	src/base/mem.c src/base/mem.h \
 	src/base/system.c src/base/system.h \
 	src/base/text.c src/base/text.h \
 	src/base/type.c src/base/type.h
 
-noinst_LIBRARIES += liblang.a
+noinst_LIBRARIES += liblang.a libwire.a
 liblang_a_SOURCES = \
 	src/lang/definition.c src/lang/definition.h \
 	src/lang/expr.c src/lang/expr.h \
@@ -19,3 +23,110 @@ liblang_a_SOURCES = \
 	src/lang/outline.c src/lang/outline.h \
 	src/lang/parser.c src/lang/parser.h \
 	src/lang/stmt.c src/lang/stmt.h
+libwire_a_SOURCES = \
+	src/wire/codec.c src/wire/codec.h \
+	src/wire/inbox.c src/wire/inbox.h \
+	src/wire/protocol.c src/wire/protocol.h \
+	src/wire/term.c src/wire/term.h
+
+pkglibexec_PROGRAMS = gridsh-worker
+gridsh_worker_SOURCES = \
+	src/compile/build.c src/compile/build.h \
+	src/compile/cache.c src/compile/cache.h \
+	src/compile/headers.c src/compile/headers.h \
+	src/compile/mark.c src/compile/mark.h \
+	src/compile/signature.c src/compile/signature.h \
+	src/device/device.h \
+	src/device/models.c \
+	src/device/properties.c src/device/properties.h \
+	src/device/simulated.c src/device/simulated.h \
+	src/gpu/context.c \
+	src/gpu/cudart.h \
+	src/gpu/gpu.h \
+	src/gpu/internal.h \
+	src/gpu/memory.c \
+	src/gpu/query.c \
+	src/gpu/queue.c \
+	src/gpu/report.c \
+	src/worker/devices.c \
+	src/worker/fill.c \
+	src/worker/formula.c src/worker/formula.h \
+	src/worker/main.c \
+	src/worker/modules.c \
+	src/worker/objects.c \
+	src/worker/queue.c \
+	src/worker/replies.c \
+	src/worker/worker.h
+gridsh_worker_CPPFLAGS = $(AM_CPPFLAGS) $(CUDA_CPPFLAGS) \
+	-DCUDA_INCLUDEDIR='"$(CUDA_INCLUDEDIR)"' -DCUDA_VERSION_TEXT='"$(CUDA_VERSION)"'
+gridsh_worker_LDADD = libsim.a liblang.a libwire.a libbase.a \
+	$(CUDA_LIBS) $(DEMANGLE_LIBS) $(JANSSON_LIBS) $(UTF8PROC_LIBS) -lm
+
+bin_PROGRAMS = gridsh
+gridsh_SOURCES = \
+	src/session/arguments.c src/session/arguments.h \
+	src/session/arrays.c src/session/arrays.h \
+	src/session/assign.c \
+	src/session/builtins.c \
+	src/session/compiler_log.c src/session/compiler_log.h \
+	src/session/declare.c src/session/declare.h \
+	src/session/define.c src/session/define.h \
+	src/session/eval.c src/session/eval.h \
+	src/session/execute.c src/session/execute.h \
+	src/session/fit.c src/session/fit.h \
+	src/session/journal.c src/session/journal.h \
+	src/session/launch.c src/session/launch.h \
+	src/session/link.c src/session/link.h \
+	src/session/module.c src/session/module.h \
+	src/session/names.c \
+	src/session/print.c \
+	src/session/printf.c src/session/printf.h \
+	src/session/program.c src/session/program.h \
+	src/session/queue.c src/session/queue.h \
+	src/session/remote.c src/session/remote.h \
+	src/session/script.c src/session/script.h \
+	src/session/session.c src/session/session.h \
+	src/session/settings.c src/session/settings.h \
+	src/session/slice.c \
+	src/session/spelling.c src/session/spelling.h \
+	src/session/terms.c \
+	src/session/variables.c src/session/variables.h \
+	src/session/workspace.c src/session/workspace.h \
+	src/view/device.c \
+	src/view/launch.c \
+	src/view/listing.c \
+	src/view/markdown.c \
+	src/view/problem.c \
+	src/view/text.c src/view/text.h \
+	src/view/values.c \
+	src/view/view.c src/view/view.h \
+	src/lesson/catalogue.c src/lesson/catalogue.h \
+	src/lesson/lesson.h \
+	src/lesson/play.c \
+	src/lesson/read.c \
+	src/commands/command.h \
+	src/commands/device.c \
+	src/commands/edit.c \
+	src/commands/expect.c \
+	src/commands/files.c \
+	src/commands/help.c \
+	src/commands/lesson.c \
+	src/commands/list.c \
+	src/commands/memory.c \
+	src/commands/print.c \
+	src/commands/quit.c \
+	src/commands/run.c \
+	src/commands/set.c \
+	src/commands/streams.c \
+	src/commands/table.c \
+	src/commands/texture.c \
+	src/shell/complete.c src/shell/complete.h \
+	src/shell/main.c \
+	src/shell/options.c src/shell/options.h \
+	src/shell/paths.c src/shell/paths.h \
+	src/shell/prompt.c src/shell/prompt.h \
+	src/shell/resume.c src/shell/resume.h
+gridsh_CPPFLAGS = $(AM_CPPFLAGS) -DBINDIR='"$(bindir)"' \
+	-DPKGLIBEXECDIR='"$(pkglibexecdir)"' -DPKGDATADIR='"$(pkgdatadir)"' -DSRCDIR='"$(srcdir)"'
+gridsh_LDADD = liblang.a libwire.a libbase.a \
+	$(READLINE_LIBS) $(JANSSON_LIBS) $(MD4C_LIBS) $(UTF8PROC_LIBS) -lm

@@ -200,9 +200,14 @@ void arith_apply(enum arith_op op, enum scalar operands, void *out, const void *
 }
 /* clang-format on */
 
+bool arith_can_object(enum arith_op op, enum scalar operands)
+{
+    return !scalar_is_float(operands) && (op == ARITH_DIV || op == ARITH_MOD || is_shift(op));
+}
+
 const char *arith_objection(enum arith_op op, enum scalar operands, const void *right)
 {
-    if (scalar_is_float(operands))
+    if (!arith_can_object(op, operands))
         return NULL;
     bool wide = scalar_size(operands) == sizeof(uint64_t);
     uint64_t b = wide ? *(const uint64_t *)right : *(const uint32_t *)right;

@@ -57,6 +57,7 @@ void arith_apply(enum arith_op op, enum scalar operands, void *out, const void *
 /* Why OP cannot take the number at RIGHT ("division by zero"), or NULL if it can. arith_apply
  * gives some harmless result for such a number. */
 const char *arith_objection(enum arith_op op, enum scalar operands, const void *right);
+bool arith_can_object(enum arith_op op, enum scalar operands);
 
 /* A function of <math.h>. */
 struct math_function {

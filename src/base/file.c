@@ -37,7 +37,7 @@ void drop_carriage_returns(struct text *text, size_t from)
 
 bool file_read_text(const char *path, struct text *out, struct diag *err)
 {
-    static const char mark[] = "\xef\xbb\xbf";
+    static const char mark[] = BYTE_ORDER_MARK;
     struct text raw = {0};
     bool ok = file_read(path, &raw, err);
     if (ok && raw.length && memchr(raw.at, '\0', raw.length))

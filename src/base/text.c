@@ -128,3 +128,9 @@ void suggest(struct suggestion *suggestion, const char *name)
         suggestion->distance = distance;
     }
 }
+
+void spelling_aid_offer(void *context, const char *name, size_t length)
+{
+    struct spelling_aid *aid = context;
+    suggest(&aid->suggestion, arena_string(&aid->arena, name, length));
+}

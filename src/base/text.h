@@ -58,4 +58,12 @@ struct suggestion {
 
 void suggest(struct suggestion *suggestion, const char *name);
 
+/* The same, for names that do not last or have no NUL. Free the arena once BEST has been read. */
+struct spelling_aid {
+    struct suggestion suggestion;
+    struct arena arena;
+};
+
+void spelling_aid_offer(void *aid, const char *name, size_t length);
+
 #endif

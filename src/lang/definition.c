@@ -120,11 +120,11 @@ static bool is_host_code(struct reader *reader, const struct outline *outline)
            span_mentions(outline->head, "std thrust chrono");
 }
 
-/* Where the text of the definition AT starts: in a file, with the comment lines just above it. */
+/* Where the text of the definition AT starts: with the comment lines just above it. */
 static struct span with_comment(struct span at)
 {
     const char *text = at.source->text;
-    while (at.source->cuda && at.begin > 1 && text[at.begin - 1] == '\n') {
+    while (at.begin > 1 && text[at.begin - 1] == '\n') {
         const char *newline = memrchr(text, '\n', at.begin - 1),
                    *above = newline ? newline + 1 : text;
         if (!starts_with(above, "//"))
@@ -282,6 +282,8 @@ void definition_free(struct definition *definition)
     }
     free((char *)definition->source.name);
     free((char *)definition->source.text);
+    free(definition->label);
+    free(definition->origin);
     free(definition->key);
     free(definition->names);
     free(definition);

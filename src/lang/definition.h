@@ -14,6 +14,10 @@ struct definition {
     bool optional;              /* compile it only along with something that mentions it */
     struct definition *members; /* of a namespace or a conditional */
     struct definition *next;
+
+    /* For whoever keeps it to set; they are freed with it. */
+    char *label;  /* the file name by which the compiler knows it */
+    char *origin; /* the loaded file that brought it, or NULL */
 };
 
 /* Cut CODE into a list of definitions. In a .cu file, host code is passed over, and *PASSED_OVER

@@ -2,7 +2,8 @@
 
 #include "lang/literal.h"
 
-#define TYPE_QUALIFIERS "const constexpr volatile static __restrict__ __restrict restrict"
+#define TYPE_QUALIFIERS \
+    "const constexpr volatile static __restrict__ __restrict __device__ __constant__ __managed__"
 #define INTEGER_WORDS "signed unsigned char short int long"
 
 static struct expr *unary(struct parser *p);

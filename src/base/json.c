@@ -1,0 +1,56 @@
+#include "base/json.h"
+
+#include <math.h>
+#include <utf8proc.h>
+
+json_t *json_bytes(const char *bytes, size_t length)
+{
+    json_t *string = json_stringn(bytes ? bytes : "", length);
+    if (string)
+        return string;
+    struct text valid = {0};
+    for (size_t at = 0; at < length;) {
+        utf8proc_int32_t code;
+        utf8proc_ssize_t size = utf8proc_iterate((const utf8proc_uint8_t *)bytes + at,
+                                                 (utf8proc_ssize_t)(length - at), &code);
+        if (size > 0)
+            text_append(&valid, bytes + at, size);
+        else
+            text_add(&valid, "\xef\xbf\xbd");
+        at += MAX(size, 1);
+    }
+    string = json_stringn(text_string(&valid), valid.length);
+    text_free(&valid);
+    return string;
+}
+
+json_t *json_text(const char *string)
+{
+    return json_bytes(string, strlen(string));
+}
+
+json_t *json_double(double value)
+{
+    return isfinite(value) ? json_real(value)
+                           : json_string(isnan(value) ? "nan"
+                                         : value > 0  ? "inf"
+                                                      : "-inf");
+}
+
+json_t *json_take(struct text *text)
+{
+    json_t *string = json_bytes(text->at, text->length);
+    text_free(text);
+    return string;
+}
+
+const char *get_string(const json_t *object, const char *key)
+{
+    const char *string = json_string_value(json_object_get(object, key));
+    return string ? string : "";
+}
+
+json_int_t get_item(const json_t *object, const char *key, size_t index)
+{
+    return json_integer_value(json_array_get(json_object_get(object, key), index));
+}

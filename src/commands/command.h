@@ -1,0 +1,104 @@
+/* A command is one entry. Parsing, `help` and Tab all read it, so they cannot disagree. */
+#ifndef GRIDSH_COMMANDS_COMMAND_H
+#define GRIDSH_COMMANDS_COMMAND_H
+
+#include "lesson/catalogue.h"
+#include "lesson/lesson.h"
+#include "session/eval.h"
+#include "view/view.h"
+
+/* The lesson that is open. */
+struct course {
+    struct lesson lesson; /* its path is NULL when there is none */
+    char *id;
+    unsigned step;
+    struct workspace *own; /* the learner's, set aside */
+};
+
+struct shell {
+    struct session session;
+    struct view view;
+    char *data; /* the folder that holds lessons/, kernels_src/ and help/ */
+    struct course course;
+    bool echo;
+    char *suggestion;       /* to put on the next prompt, or NULL */
+    char *draft, *draft_of; /* an edit that did not compile, and the name that it was made to */
+};
+
+/* One use of a command. */
+struct call {
+    struct shell *shell;
+    struct session *session;
+    struct span at, args;
+    struct evaluator *ev;
+    struct parser *p;   /* over ARGS, for a command of SYNTAX_CODE */
+    const char **words; /* ARGS cut at spaces, for one of SYNTAX_WORDS; a NULL follows the last */
+    size_t word_count;
+    struct diag *err;
+};
+
+/* Takes each word that could come next. */
+struct completer {
+    struct shell *shell;
+    const char *previous; /* the word before, which may be the command */
+    void (*offer)(void *context, const char *word, size_t length);
+    void *context;
+    bool wants_files;
+};
+
+enum command_group {
+    GROUP_LEARN,
+    GROUP_CODE,
+    GROUP_RUN,
+    GROUP_DATA,
+    GROUP_STREAMS,
+    GROUP_SHELL,
+    GROUP_COUNT
+};
+
+struct command {
+    const char *name, *usage;
+    enum command_group group;
+    enum command_syntax syntax;
+    size_t least_words, most_words;
+    const char *help;    /* Markdown */
+    const char *example; /* shown by `help`, and run by the tests */
+    bool replayed;       /* it changes the state, so a saved script must repeat it */
+    void (*complete)(struct completer *completer); /* NULL offers names */
+    bool (*run)(struct call *call);
+};
+
+#define COMMANDS(X)                                                                        \
+    X(help)                                                                                \
+    X(lesson)                                                                              \
+    X(next) X(back) X(load) X(list) X(edit) X(ptx) X(save) X(run) X(set) X(check) X(print) \
+        X(expect) X(copy) X(texture) X(free) X(stream) X(event) X(record) X(wait) X(sync)  \
+            X(devices) X(device) X(source) X(reset) X(quit)
+
+#define X(name) extern const struct command cmd_##name;
+COMMANDS(X)
+#undef X
+
+extern const struct command *const commands[];
+extern const size_t command_count;
+
+const struct command *command_named(const char *name, size_t length);
+struct front_end shell_front_end(struct shell *shell);
+
+void offer_word(struct completer *completer, const char *word);
+void complete_names(struct completer *completer);
+void complete_definitions(struct completer *completer);
+void complete_files(struct completer *completer);
+
+/* FOLDER is "lessons" or "help". */
+struct catalogue shell_catalogue(const struct shell *shell, const char *folder);
+/* Show the page of help that WORD opens, if there is one. */
+bool show_help_page(struct shell *shell, const char *word);
+/* Leave the lesson, if one is open, and bring back the learner's own work. */
+bool course_leave(struct shell *shell, struct diag *err);
+/* What `load` does with one file. */
+bool load_file(struct call *call, const char *path);
+/* Take "on STREAM" if it comes next, and then the statement's end. */
+bool parse_on_stream(struct call *call, uint32_t *stream);
+
+#endif

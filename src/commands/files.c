@@ -1,0 +1,147 @@
+/* load, source and save. */
+#include "commands/command.h"
+
+#include "base/file.h"
+#include "session/define.h"
+#include "session/queue.h"
+#include "session/script.h"
+#include "session/workspace.h"
+
+#include <stdlib.h>
+
+bool load_file(struct call *call, const char *path)
+{
+    if (!define_file(call->session, path, call->err))
+        return false;
+    char *whole = realpath(path, NULL), *statement = xasprintf("load \"%s\"", whole ? whole : path);
+    script_record(call->session, statement, strlen(statement));
+    free(statement);
+    free(whole);
+    return true;
+}
+
+/* Beside the script, or else among the kernels that ship. */
+static char *find_code(const struct call *call, const char *name)
+{
+    char *path = path_resolve(call->session->folder, name);
+    char *shipped = xasprintf("%s/kernels_src/%s", call->shell->data, name);
+    bool use_shipped = !file_exists(path) && file_exists(shipped);
+    free(use_shipped ? path : shipped);
+    return use_shipped ? shipped : path;
+}
+
+static bool load_run(struct call *call)
+{
+    bool ok = true;
+    for (size_t i = 0; ok && i < call->word_count; i++) {
+        char *path = find_code(call, call->words[i]);
+        ok =
+            (!ends_with(path, ".gsh") || fail(call->err, "%s is a script, not device code", path) ||
+             hint(call->err, "`source %s` runs it.", call->words[i])) &&
+            load_file(call, path);
+        free(path);
+    }
+    return ok;
+}
+
+static bool source_run(struct call *call)
+{
+    char *path = path_resolve(call->session->folder, call->words[0]);
+    bool ok = script_run_file(call->session, path, call->shell->echo, call->err);
+    free(path);
+    return ok;
+}
+
+static void write_code(const struct session *session, struct text *out)
+{
+    const struct definitions *all = &session->workspace->program.definitions;
+    for (size_t i = 0; i < all->count; i++) {
+        const char *text = all->at[i]->source.text;
+        bool apart = i > 0 && (strchr(text, '\n') || strchr(all->at[i - 1]->source.text, '\n'));
+        text_addf(out, "%s%s\n", apart ? "\n" : "", text + strspn(text, " "));
+    }
+}
+
+/* A file that has been loaded may hold host code, which saving over it would lose. */
+static bool may_write(const struct session *session, const char *path, struct diag *err)
+{
+    const struct program *program = &session->workspace->program;
+    struct stat status;
+    for (size_t i = 0; i < program->files.count && stat(path, &status) == 0; i++)
+        if (status.st_ino == program->files.at[i].status.st_ino &&
+            status.st_dev == program->files.at[i].status.st_dev)
+            return fail(err, "%s is loaded, and may hold more than its device code", path) ||
+                   hint(err, "Save under another name, or change the file with `edit`.");
+    return true;
+}
+
+static bool save_run(struct call *call)
+{
+    struct session *session = call->session;
+    struct text text = {0};
+    char *path = path_resolve(session->folder, call->words[0]);
+    bool ok = queue_settle(session, call->err) && may_write(session, path, call->err);
+    if (ends_with(path, ".cu") || ends_with(path, ".cuh"))
+        write_code(session, &text);
+    else if (ends_with(path, ".gsh"))
+        text_add(&text, text_string(&session->transcript));
+    else
+        ok = fail(call->err, "the name '%s' does not say what to save", call->words[0]) ||
+             hint(call->err,
+                  "End it in .cu for your device code, or .gsh for a script of all your work.");
+    ok = ok &&
+         (!session->transcript_full || !ends_with(path, ".gsh") ||
+          fail(call->err, "there have been too many statements to keep")) &&
+         (text.length || fail(call->err, "there is nothing to save yet")) &&
+         file_replace(path, text.at, text.length, call->err);
+    if (ok)
+        emit(session, "save", json_pack("{so}", "file", json_text(path)));
+    free(path);
+    text_free(&text);
+    return ok;
+}
+
+const struct command cmd_load = {
+    .name = "load",
+    .usage = "load FILE...",
+    .group = GROUP_CODE,
+    .syntax = SYNTAX_WORDS,
+    .least_words = 1,
+    .most_words = SIZE_MAX,
+    .help = "Takes the device code from a .cu file, and passes over its host code. When the file "
+            "changes, the next launch loads it again.\n\n"
+            "The file is looked for beside the script, or in the current folder, and then among "
+            "the lessons' kernels.",
+    .example = "load threads.cu\nlist",
+    .complete = complete_files,
+    .run = load_run,
+};
+
+const struct command cmd_source = {
+    .name = "source",
+    .usage = "source FILE",
+    .group = GROUP_SHELL,
+    .syntax = SYNTAX_WORDS,
+    .least_words = 1,
+    .most_words = 1,
+    .help = "Runs the statements in a script, as if you had typed them. It stops at the first that "
+            "fails.",
+    .example = "int x[] = {1, 2, 3}\nsave work.gsh\nreset\nsource work.gsh\nprint x",
+    .complete = complete_files,
+    .run = source_run,
+};
+
+const struct command cmd_save = {
+    .name = "save",
+    .usage = "save FILE.cu\nsave FILE.gsh",
+    .group = GROUP_CODE,
+    .syntax = SYNTAX_WORDS,
+    .least_words = 1,
+    .most_words = 1,
+    .help = "A .cu file gets your device code, for `load` or for nvcc. A .gsh file gets a script "
+            "of every statement that changed "
+            "something, which `source` or `gridsh FILE` runs again.",
+    .example = "__global__ void zero(int *x) { x[threadIdx.x] = 0; }\nsave zero.cu",
+    .complete = complete_files,
+    .run = save_run,
+};

@@ -1,0 +1,142 @@
+#include "commands/command.h"
+
+#include "base/file.h"
+
+#include <stdlib.h>
+#include <strings.h>
+
+static const char overview[] =
+    "Declare arrays, type a kernel, and launch it:\n"
+    "```\n"
+    "int x[8]\n"
+    "__global__ void square(int *x) { x[threadIdx.x] = threadIdx.x * threadIdx.x; }\n"
+    "square<<<1, 8>>>(x)\n"
+    "```\n"
+    "`lesson` starts the course. `help WORD` explains a command, or one of CUDA's words, such as "
+    "`help warp`; `help topics` lists those, and `help language` sums up the statements.\n";
+
+static void emit_prose(struct session *session, const char *markdown)
+{
+    emit(session, "prose", json_pack("{so}", "markdown", json_text(markdown)));
+}
+
+static void show_overview(struct session *session)
+{
+    static const char *const titles[GROUP_COUNT] = {"Learning", "Code",    "Running",
+                                                    "Data",     "Streams", "The shell"};
+    json_t *groups = json_array();
+    for (enum command_group group = 0; group < GROUP_COUNT; group++) {
+        json_t *names = json_array();
+        for (size_t i = 0; i < command_count; i++)
+            if (commands[i]->group == group)
+                json_array_append_new(names, json_string(commands[i]->name));
+        json_array_append_new(groups,
+                              json_pack("{ss so}", "title", titles[group], "commands", names));
+    }
+    emit_prose(session, overview);
+    emit(session, "commands", json_pack("{so}", "groups", groups));
+}
+
+static void show_topics(struct shell *shell)
+{
+    struct catalogue pages = shell_catalogue(shell, "help");
+    struct text list = {0};
+    for (size_t i = 0; i < pages.count; i++)
+        text_addf(&list, "`%s`%s", pages.at[i].title, i + 1 < pages.count ? ", " : "");
+    emit_prose(&shell->session, text_string(&list));
+    text_free(&list);
+    catalogue_free(&pages);
+}
+
+static bool opens(const struct page_entry *page, const char *word,
+                  int (*compare)(const char *, const char *, size_t))
+{
+    size_t length = strlen(word);
+    for (const char *at = page->also; *at; at += strcspn(at, " "), at += *at == ' ')
+        if (strcspn(at, " ") == length && compare(at, word, length) == 0)
+            return true;
+    return compare(page->title, word, length + 1) == 0 || compare(page->id, word, length + 1) == 0;
+}
+
+bool show_help_page(struct shell *shell, const char *word)
+{
+    struct catalogue pages = shell_catalogue(shell, "help");
+    const struct page_entry *found = NULL;
+    struct text text = {0};
+    struct diag ignored;
+    for (size_t i = 0; i < pages.count; i++)
+        if (opens(&pages.at[i], word, strncmp) ||
+            (!found && opens(&pages.at[i], word, strncasecmp)))
+            found = &pages.at[i];
+    bool shown = found && file_read_text(found->path, &text, &ignored);
+    if (shown) {
+        char *also = strstr(text.at, "\nAlso: ");
+        if (also)
+            memset(also + 1, '\n', strcspn(also + 1, "\n"));
+        emit_prose(&shell->session, text.at);
+    }
+    text_free(&text);
+    catalogue_free(&pages);
+    return shown;
+}
+
+static void offer_topics(struct completer *completer)
+{
+    struct catalogue pages = shell_catalogue(completer->shell, "help");
+    for (size_t i = 0; i < command_count; i++)
+        offer_word(completer, commands[i]->name);
+    for (size_t i = 0; i < pages.count; i++) {
+        offer_word(completer, pages.at[i].title);
+        for (char *rest = pages.at[i].also, *word; (word = strsep(&rest, " "));)
+            offer_word(completer, word);
+    }
+    catalogue_free(&pages);
+}
+
+static bool no_such_topic(struct call *call)
+{
+    struct spelling_aid aid = {.suggestion.word = call->words[0]};
+    offer_topics(&(struct completer){call->shell, .offer = spelling_aid_offer, .context = &aid});
+    diag_set(call->err, DIAG_ERROR, "there is no help on '%.*s'", SPAN_ARGS(call->args));
+    if (aid.suggestion.best)
+        diag_set_hint(call->err, "Did you mean '%s'?", aid.suggestion.best);
+    else
+        diag_set_hint(call->err, "`help topics` lists the words that there is help on.");
+    arena_free(&aid.arena);
+    return false;
+}
+
+static bool help_run(struct call *call)
+{
+    if (call->word_count == 0)
+        return show_overview(call->session), true;
+    if (streq(call->words[0], "topics"))
+        return show_topics(call->shell), true;
+    for (size_t i = 0; i < call->word_count; i++) {
+        const char *given = call->words[i];
+        const char *word = starts_with(given, "<<<")
+                               ? "launch"
+                               : arena_string(&call->ev->arena, given, strcspn(given, "(.<"));
+        const struct command *command = command_named(word, strlen(word));
+        if (command)
+            emit(call->session, "command",
+                 json_pack("{ss ss ss ss}", "name", command->name, "usage", command->usage, "help",
+                           command->help, "example", command->example));
+        if (command || (*word && show_help_page(call->shell, word)))
+            return true;
+    }
+    return no_such_topic(call);
+}
+
+const struct command cmd_help = {
+    .name = "help",
+    .usage = "help [WORD]",
+    .group = GROUP_LEARN,
+    .syntax = SYNTAX_WORDS,
+    .most_words = SIZE_MAX,
+    .help = "Explains a command, one of CUDA's words, or a kind of finding. `help topics` lists "
+            "the words.",
+    .example = "help warp",
+    .complete = offer_topics,
+    .run = help_run,
+};

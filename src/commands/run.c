@@ -1,0 +1,56 @@
+/* run and check. */
+#include "commands/command.h"
+
+#include "session/launch.h"
+#include "session/queue.h"
+#include "session/workspace.h"
+
+static bool run_run(struct call *call)
+{
+    return launch_queue_given(call->session, call->args, call->at, call->err) &&
+           launch_finish(call->session, launch_stream(call->session), call->err);
+}
+
+static bool check_run(struct call *call)
+{
+    return queue_settle(call->session, call->err) &&
+           launch_queue_given(call->session, call->args, call->at, call->err) &&
+           queue_run(call->session, UNTIL_CHECKED, 0, NULL, call->err);
+}
+
+static void complete_launch(struct completer *completer)
+{
+    if (command_named(completer->previous, strlen(completer->previous)))
+        program_each_name(&completer->shell->session, true, completer->offer, completer->context);
+    else
+        complete_names(completer);
+}
+
+const struct command cmd_run = {
+    .name = "run",
+    .usage = "run [KERNEL(ARGUMENTS)]",
+    .group = GROUP_RUN,
+    .syntax = SYNTAX_CODE,
+    .help = "Runs the current launch again, with whatever `set` has changed since. Given a kernel "
+            "and its arguments, it runs that in the current shape.",
+    .example = "__global__ void mark(int *x) { x[threadIdx.x] = 1; }\nint x[8] = 0\nmark<<<1, "
+               "2>>>(x)\nset block 6\nrun",
+    .replayed = true,
+    .complete = complete_launch,
+    .run = run_run,
+};
+
+const struct command cmd_check = {
+    .name = "check",
+    .usage = "check [LAUNCH]",
+    .group = GROUP_RUN,
+    .syntax = SYNTAX_CODE,
+    .help = "Looks for mistakes in every thread of a launch, however long that takes: by default, "
+            "the current one. The arrays stay as they are.\n\n"
+            "Every launch gets a moment of such checking, which is all that a small one needs. "
+            "`set check` changes that.",
+    .example =
+        "__global__ void mark(int *x) { x[threadIdx.x] = 1; }\nint x[8]\ncheck mark<<<1, 8>>>(x)",
+    .complete = complete_launch,
+    .run = check_run,
+};

@@ -1,0 +1,243 @@
+#include "commands/command.h"
+
+#include "session/module.h"
+#include "session/queue.h"
+#include "session/workspace.h"
+
+#include <inttypes.h>
+#include <stddef.h>
+#include <stdlib.h>
+
+static const char *const check_modes[CHECK_MODE_COUNT] = {"off", "auto", "on"};
+
+struct option {
+    const char *name, *about;
+    enum {
+        OPTION_CHECK,
+        OPTION_SWITCH,
+        OPTION_NUMBER,
+        OPTION_SEED,
+        OPTION_SECONDS,
+        OPTION_FLAGS
+    } kind;
+    size_t offset; /* in struct settings, of a switch or a count */
+};
+
+static const struct option options[] = {
+    {"check", "auto spends a moment on each launch", OPTION_CHECK, 0},
+    {"timeout", "seconds for a launch; 0 for no limit", OPTION_SECONDS, 0},
+    {"seed", "for random(), and the simulator's schedule", OPTION_SEED, 0},
+    {"flags", "for the compiler", OPTION_FLAGS, 0},
+    {"trace", "shows the calls behind each statement", OPTION_SWITCH,
+     offsetof(struct settings, trace)},
+    {"output", "lines that a launch may print", OPTION_NUMBER, offsetof(struct settings, output)},
+    {"optin", "allows over 48 KiB of shared memory", OPTION_SWITCH,
+     offsetof(struct settings, optin)},
+    {"threads", "of the CPU, for the simulator; 0 for all", OPTION_NUMBER,
+     offsetof(struct settings, threads)},
+};
+
+static void *field_of(struct settings *settings, const struct option *option)
+{
+    return (char *)settings + option->offset;
+}
+
+/* ---- Showing ---- */
+
+static void format_option(struct text *out, struct settings *settings, const struct option *option)
+{
+    if (option->kind == OPTION_CHECK)
+        text_add(out, check_modes[settings->check]);
+    else if (option->kind == OPTION_SWITCH)
+        text_add(out, *(bool *)field_of(settings, option) ? "on" : "off");
+    else if (option->kind == OPTION_NUMBER)
+        text_addf(out, "%u", *(uint32_t *)field_of(settings, option));
+    else if (option->kind == OPTION_SEED)
+        text_addf(out, "%" PRIu64, settings->seed);
+    else if (option->kind == OPTION_SECONDS)
+        text_addf(out, "%g", settings->timeout);
+    else
+        text_add(out, settings->flags);
+}
+
+static void add_row(json_t *rows, const char *verb, const char *name, const char *value,
+                    const char *about)
+{
+    char *statement = xasprintf("%s %s%s%s", verb, name, *name && *value ? " " : "", value);
+    json_array_append_new(rows, json_pack("{ss so so so}", "name", *name ? name : verb, "value",
+                                          json_text(value), "statement", json_text(statement),
+                                          "about", json_text(about)));
+    free(statement);
+}
+
+static bool show_all(struct session *session)
+{
+    static const enum launch_setting order[] = {SETTING_GRID, SETTING_BLOCK, SETTING_SHARED,
+                                                SETTING_STREAM};
+    static const char *const abouts[] = {"blocks", "threads in each block",
+                                         "bytes of dynamic shared memory",
+                                         "0 is the default stream"};
+    struct settings *settings = &session->workspace->settings;
+    json_t *rows = json_array();
+    struct text text = {0};
+    if (settings->call)
+        add_row(rows, "run", "", settings->call, "the current launch");
+    for (size_t i = 0; i < COUNT(order); i++) {
+        struct launch launch;
+        struct diag why;
+        if (setting_apply(session, order[i], &launch, &why))
+            setting_format(session, order[i], &launch, &text);
+        if (streq(text_string(&text), settings->launch[order[i]]))
+            text_truncate(&text, 0);
+        char *about =
+            xasprintf("%s%s%s", abouts[i], text.length ? "; now " : "", text_string(&text));
+        add_row(rows, "set", launch_setting_names[order[i]], settings->launch[order[i]], about);
+        free(about);
+        text_free(&text);
+    }
+    for (size_t i = 0; i < COUNT(options); i++) {
+        format_option(&text, settings, &options[i]);
+        add_row(rows, "set", options[i].name, text_string(&text), options[i].about);
+        text_free(&text);
+    }
+    emit(session, "settings", json_pack("{so}", "settings", rows));
+    return true;
+}
+
+/* ---- Changing ---- */
+
+static bool parse_choice(struct parser *p, bool has_auto, enum check_mode *mode)
+{
+    for (*mode = 0; *mode < CHECK_MODE_COUNT; ++*mode)
+        if ((has_auto || *mode != CHECK_AUTO) && parser_accept(p, check_modes[*mode]))
+            return parser_expect_end(p);
+    return parser_wanted(p, has_auto ? "auto, on or off" : "on or off");
+}
+
+static bool parse_amount(struct call *call, bool whole, double most, double *amount)
+{
+    int64_t ignored;
+    const struct expr *e = parse_assignment(call->p);
+    if (!e || !parser_expect_end(call->p) || !eval_real(call->ev, e, amount) ||
+        (whole && !eval_integer(call->ev, e, &ignored)))
+        return false;
+    return (*amount >= 0 && *amount <= most) ||
+           fail_at(call->err, e->at, "this must lie between 0 and %.0f", most);
+}
+
+/* The flags are tried at once, so that a bad one is refused here and not at some later launch. */
+static bool change_flags(struct call *call)
+{
+    struct settings *settings = &call->session->workspace->settings;
+    struct span text = {call->args.source, call->p->token.at.begin, call->args.end,
+                        call->args.line};
+    char *old = settings->flags;
+    if (span_length(text) >= 2 && *span_text(text) == '"')
+        text.begin++, text.end--;
+    settings->flags = span_copy(text);
+    if (!module_build(call->session, &(struct module_order){.roots = &(struct definitions){0}},
+                      call->err)) {
+        free(settings->flags);
+        settings->flags = old;
+        return hint(call->err, "The flags are NVRTC's, such as -fmad=false, --use_fast_math or "
+                               "-DSIZE=64. `set flags` alone clears them.");
+    }
+    free(old);
+    modules_outdate(call->session);
+    return true;
+}
+
+static bool change_option(struct call *call, const struct option *option)
+{
+    struct settings *settings = &call->session->workspace->settings;
+    enum check_mode mode;
+    double amount;
+    if (!queue_settle(call->session,
+                      call->err)) /* queued work keeps the settings that it was queued under */
+        return false;
+    if (option->kind == OPTION_FLAGS)
+        return change_flags(call);
+    if (option->kind <= OPTION_SWITCH
+            ? !parse_choice(call->p, option->kind == OPTION_CHECK, &mode)
+            : !parse_amount(call, option->kind != OPTION_SECONDS,
+                            option->kind == OPTION_SEED ? 0x1p53 : UINT32_MAX, &amount))
+        return false;
+    if (option->kind == OPTION_CHECK) {
+        settings->check = mode;
+    } else if (option->kind == OPTION_SWITCH) {
+        *(bool *)field_of(settings, option) = mode == CHECK_ON;
+    } else if (option->kind == OPTION_NUMBER) {
+        *(uint32_t *)field_of(settings, option) = (uint32_t)amount;
+    } else if (option->kind == OPTION_SECONDS) {
+        settings->timeout = amount;
+    } else {
+        settings->seed = (uint64_t)amount;
+        settings->randoms = 0;
+    }
+    return true;
+}
+
+static bool change_launch(struct call *call, enum launch_setting which)
+{
+    struct launch launch;
+    const struct expr *e = parse_expression(call->p);
+    return e && parser_expect_end(call->p) &&
+           setting_change(call->session, which, e, &launch, call->err);
+}
+
+static bool set_run(struct call *call)
+{
+    if (call->p->token.kind == TOKEN_END)
+        return show_all(call->session);
+    struct span at = call->p->token.at;
+    struct suggestion suggestion = {.word = parser_name(call->p, "the name of a setting")};
+    if (!suggestion.word)
+        return false;
+    parser_accept(call->p, "=");
+    for (enum launch_setting which = 0; which < LAUNCH_SETTINGS; which++) {
+        if (streq(suggestion.word, launch_setting_names[which]))
+            return change_launch(call, which);
+        suggest(&suggestion, launch_setting_names[which]);
+    }
+    for (size_t i = 0; i < COUNT(options); i++) {
+        if (streq(suggestion.word, options[i].name))
+            return change_option(call, &options[i]);
+        suggest(&suggestion, options[i].name);
+    }
+    (void)fail_at(call->err, at, "there is no setting called '%s'", suggestion.word);
+    return suggestion.best ? hint(call->err, "Did you mean '%s'?", suggestion.best)
+                           : hint(call->err, "`set` alone lists them.");
+}
+
+static void complete_setting(struct completer *completer)
+{
+    const char *previous = completer->previous;
+    if (among(previous, strlen(previous), "check trace optin")) {
+        for (enum check_mode mode = 0; mode < CHECK_MODE_COUNT; mode++)
+            if (mode != CHECK_AUTO || streq(previous, "check"))
+                offer_word(completer, check_modes[mode]);
+    } else if (streq(previous, "set")) {
+        for (size_t i = 0; i < LAUNCH_SETTINGS; i++)
+            offer_word(completer, launch_setting_names[i]);
+        for (size_t i = 0; i < COUNT(options); i++)
+            offer_word(completer, options[i].name);
+    } else {
+        complete_names(completer);
+    }
+}
+
+const struct command cmd_set = {
+    .name = "set",
+    .usage = "set [NAME VALUE]",
+    .group = GROUP_RUN,
+    .syntax = SYNTAX_CODE,
+    .help = "Changes a setting; alone, it lists them all.\n\n"
+            "`grid`, `block`, `shared` and `stream` belong to the current launch, which `run` "
+            "repeats. A shape may have up to "
+            "three sizes, as in `set grid 4, 4`. These keep their expression, so a grid can follow "
+            "the block.",
+    .example = "int n = 1000\nset grid (n + block.x - 1) / block.x\nset block 256\nprint grid.x",
+    .replayed = true,
+    .complete = complete_setting,
+    .run = set_run,
+};

@@ -1,0 +1,173 @@
+#include "compile/build.h"
+
+#include "base/file.h"
+#include "compile/cache.h"
+#include "compile/headers.h"
+
+#include <nvrtc.h>
+#include <stdlib.h>
+
+/* Strings that NVRTC takes as an array. */
+struct words {
+    VEC(const char *) list;
+    struct arena arena;
+};
+
+static void add_split(struct words *words, const char *text, const char *separators)
+{
+    while (*(text += strspn(text, separators))) {
+        size_t length = strcspn(text, separators);
+        VEC_PUSH(&words->list, arena_string(&words->arena, text, length));
+        text += length;
+    }
+}
+
+static void words_free(struct words *words)
+{
+    free(words->list.at);
+    arena_free(&words->arena);
+}
+
+unsigned compiler_version(void)
+{
+    int major = 0, minor = 0;
+    nvrtcVersion(&major, &minor);
+    return major * 100 + minor;
+}
+
+unsigned compiler_target(unsigned capability)
+{
+    int count = 0;
+    nvrtcGetNumSupportedArchs(&count);
+    int *known = xcalloc(count, sizeof *known);
+    nvrtcGetSupportedArchs(known);
+    unsigned best = 0;
+    for (int i = 0; i < count; i++)
+        if ((unsigned)known[i] <= capability)
+            best = MAX(best, (unsigned)known[i]);
+    free(known);
+    return best;
+}
+
+/* -minimal saves a quarter of a small compile, by leaving out textures and the runtime's types. */
+static bool can_be_minimal(const struct build_order *order)
+{
+    static const char *const needs[] = {"include", "cuda",    "<<<",   "tex1",  "tex2",
+                                        "tex3",    "texCube", "surf1", "surf2", "surf3"};
+    for (size_t i = 0; i < COUNT(needs); i++)
+        if (strstr(order->source, needs[i]) || strstr(order->flags, needs[i]))
+            return false;
+    return true;
+}
+
+/* One option a line. */
+static char *options_for(const struct build_order *order)
+{
+    struct text options = {0};
+    unsigned target = compiler_target(order->capability);
+    bool native = !order->debug && target == order->capability;
+    text_addf(&options, "-arch=%s_%u\n", native ? "sm" : "compute", target);
+    text_add(&options, order->debug ? "-G\n" : "-lineinfo\n");
+    text_add(&options, native ? "--ptxas-options=-v\n" : "");
+    text_add(&options, can_be_minimal(order) ? "-minimal\n" : "");
+    /* NVRTC's own cache would start the driver, and drops the assembler's log. */
+    text_add(&options, compiler_version() >= 1209 ? "--no-cache\n" : "");
+    text_add(&options, "--device-int128\n");
+    text_add(&options, "-I" CUDA_INCLUDEDIR "\n-I" CUDA_INCLUDEDIR "/cccl\n");
+    for (const char *c = order->flags; *c; c++)
+        text_append(&options, *c == ' ' ? "\n" : c, 1);
+    return text_take(&options);
+}
+
+static void fetch(struct text *part, nvrtcProgram program,
+                  nvrtcResult (*get_size)(nvrtcProgram, size_t *),
+                  nvrtcResult (*get)(nvrtcProgram, char *), bool is_text)
+{
+    size_t size = 0;
+    if (get_size(program, &size) != NVRTC_SUCCESS || size == 0)
+        return;
+    bool ok = get(program, text_extend(part, size)) == NVRTC_SUCCESS;
+    text_truncate(part, !ok ? 0 : is_text ? strlen(part->at) : size);
+}
+
+static void collect(struct build *build, nvrtcProgram program, const struct words *instances)
+{
+    fetch(&build->parts[BUILD_PTX], program, nvrtcGetPTXSize, nvrtcGetPTX, true);
+    fetch(&build->parts[BUILD_CUBIN], program, nvrtcGetCUBINSize, nvrtcGetCUBIN, false);
+    for (size_t i = 0; i < instances->list.count; i++) {
+        const char *symbol = "";
+        nvrtcGetLoweredName(program, instances->list.at[i], &symbol);
+        text_addf(&build->parts[BUILD_SYMBOLS], "%s\n", symbol);
+    }
+}
+
+static void compile(struct build *build, const char *source, const char *option_lines,
+                    const char *instance_lines)
+{
+    struct words options = {0}, instances = {0}, names = {0}, headers = {0};
+    add_split(&options, option_lines, "\n");
+    add_split(&instances, instance_lines, "\n");
+    add_split(&names, host_headers, " ");
+    for (size_t i = 0; i < names.list.count; i++)
+        VEC_PUSH(&headers.list, "");
+
+    nvrtcProgram program = NULL;
+    nvrtcResult result = nvrtcCreateProgram(&program, source, "gridsh.cu", (int)names.list.count,
+                                            headers.list.at, names.list.at);
+    for (size_t i = 0; result == NVRTC_SUCCESS && i < instances.list.count; i++)
+        result = nvrtcAddNameExpression(program, instances.list.at[i]);
+    if (result == NVRTC_SUCCESS)
+        result = nvrtcCompileProgram(program, (int)options.list.count, options.list.at);
+
+    fetch(&build->parts[BUILD_LOG], program, nvrtcGetProgramLogSize, nvrtcGetProgramLog, true);
+    if ((build->compiled = result == NVRTC_SUCCESS))
+        collect(build, program, &instances);
+    else if (!build->parts[BUILD_LOG].length)
+        text_addf(&build->parts[BUILD_LOG], "nvrtc: error: %s\n", nvrtcGetErrorString(result));
+    nvrtcDestroyProgram(&program);
+    words_free(&options);
+    words_free(&instances);
+    words_free(&names);
+    words_free(&headers);
+}
+
+/* Such flags bring in headers that can change behind the cache's back. */
+static bool reads_own_headers(const struct build_order *order)
+{
+    return strstr(order->flags, "-I") || strstr(order->flags, "include") ||
+           strstr(order->source, "</") || strstr(order->source, "include \"/");
+}
+
+void build_make(struct build *build, const struct build_order *order)
+{
+    char *source = with_prelude(order->source), *options = options_for(order);
+    char *recipe = xasprintf("%u %s\n%s\n%s\n%s\n%s", compiler_version(), CUDA_VERSION_TEXT,
+                             host_headers, options, order->instances, source);
+    bool cacheable = !reads_own_headers(order);
+
+    *build = (struct build){0};
+    build->compiled = build->cached =
+        cacheable && cache_fetch(recipe, build->parts, BUILD_PART_COUNT);
+    if (!build->cached)
+        compile(build, source, options, order->instances);
+    if (cacheable && build->compiled && !build->cached)
+        cache_store(recipe, build->parts, BUILD_PART_COUNT);
+    free(source);
+    free(options);
+    free(recipe);
+}
+
+void build_free(struct build *build)
+{
+    for (size_t i = 0; i < BUILD_PART_COUNT; i++)
+        text_free(&build->parts[i]);
+}
+
+unsigned build_registers(const struct build *build, const char *symbol)
+{
+    char *heading = xasprintf("entry function '%s'", symbol);
+    const char *at = strstr(text_string(&build->parts[BUILD_LOG]), heading);
+    free(heading);
+    at = at ? strstr(at, ": Used ") : NULL;
+    return at ? strtoul(at + strlen(": Used "), NULL, 10) : 0;
+}

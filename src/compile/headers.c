@@ -1,0 +1,77 @@
+#include "compile/headers.h"
+
+#include "base/constants.h"
+#include "base/text.h"
+
+#include <ctype.h>
+
+const char host_headers[] =
+    "assert.h ctype.h errno.h float.h inttypes.h limits.h math.h memory.h stdbool.h stddef.h "
+    "stdint.h stdio.h stdlib.h string.h time.h unistd.h sys/time.h "
+    "cassert cfloat cinttypes climits cmath cstddef cstdint cstdio cstdlib cstring ctime "
+    "algorithm chrono fstream iomanip iostream memory numeric random sstream string vector "
+    "cuda.h cuda_profiler_api.h";
+
+struct library_name {
+    const char *name, *meaning;
+};
+
+/* clang-format off */
+static const struct library_name types[] = {
+    {"int8_t", "signed char"}, {"uint8_t", "unsigned char"},
+    {"int16_t", "short"},      {"uint16_t", "unsigned short"},
+    {"int32_t", "int"},        {"uint32_t", "unsigned"},
+    {"int64_t", "long long"},  {"uint64_t", "unsigned long long"},
+    {"intptr_t", "long long"}, {"uintptr_t", "unsigned long long"},
+    {"uint", "unsigned"},      {"ushort", "unsigned short"},
+};
+
+static const struct library_name macros[] = {
+#define X(name, value) {name, value},
+    LIBRARY_CONSTANTS(X)
+#undef X
+    {"INFINITY", "__builtin_huge_valf()"},
+    {"NAN", "__builtin_nanf(\"\")"},
+};
+/* clang-format on */
+
+static bool is_word_byte(char c)
+{
+    return isalnum((unsigned char)c) || c == '_';
+}
+
+/* Where WORD first stands in SOURCE, or NULL. */
+static const char *find_word(const char *source, const char *word)
+{
+    for (const char *at = source; (at = strstr(at, word)); at++)
+        if ((at == source || !is_word_byte(at[-1])) && !is_word_byte(at[strlen(word)]))
+            return at;
+    return NULL;
+}
+
+/* Whether the first line that mentions the name at USE is the learner's own definition of it. */
+static bool defines(const char *source, const char *use, size_t length)
+{
+    const char *before = use, *after = use + length + strspn(use + length, " \t");
+    while (before > source && before[-1] == ' ')
+        before--;
+    return *after == '=' ? after[1] != '='
+                         : before - source >= 6 && starts_with(before - 6, "define");
+}
+
+char *with_prelude(const char *source)
+{
+    struct text out = {0};
+    for (size_t i = 0; i < COUNT(types); i++) {
+        const char *use = find_word(source, types[i].name);
+        if (use && !defines(source, use, strlen(types[i].name)))
+            text_addf(&out, "typedef %s %s;\n", types[i].meaning, types[i].name);
+    }
+    for (size_t i = 0; i < COUNT(macros); i++) {
+        const char *use = find_word(source, macros[i].name);
+        if (use && !defines(source, use, strlen(macros[i].name)))
+            text_addf(&out, "#define %s %s\n", macros[i].name, macros[i].meaning);
+    }
+    text_add(&out, source);
+    return text_take(&out);
+}

@@ -1,0 +1,18 @@
+/* A device's properties, as a JSON object whose keys are cudaDeviceProp's field names. */
+#ifndef GRIDSH_DEVICE_PROPERTIES_H
+#define GRIDSH_DEVICE_PROPERTIES_H
+
+#include "sim/sim.h"
+
+#include <jansson.h>
+
+/* Add coresPerSM, peakFlops and peakBandwidth. The first two are null for a chip we do not know. */
+void properties_derive(json_t *properties);
+struct sim_config properties_config(const json_t *properties);
+
+/* The properties of the GPU that the simulator plays as NAME, in any case and spacing; or NULL. */
+json_t *model_properties(const char *name);
+/* Every model's properties, by name. */
+json_t *all_models(void);
+
+#endif

@@ -1,0 +1,116 @@
+/* Opening a GPU, and loading code onto it. */
+#include "gpu/gpu.h"
+#include "gpu/internal.h"
+
+#include <stdlib.h>
+
+bool gpu_try(int code, const char *call, struct diag *err)
+{
+    if (code == cudaSuccess)
+        return true;
+    cudaGetLastError();
+    const char *name = strstr(call, "cu");
+    return fail(err, "%.*s failed: %s (%s)", (int)strcspn(name, "("), name,
+                cudaGetErrorString(code), cudaGetErrorName(code));
+}
+
+static cudaError_t find_driver_function(const char *name, void *function)
+{
+    enum cudaDriverEntryPointQueryResult found;
+#if CUDART_VERSION >= 12050
+    return cudaGetDriverEntryPointByVersion(name, function, 12000, cudaEnableLegacyStream, &found);
+#else
+    return cudaGetDriverEntryPoint(name, function, cudaEnableLegacyStream, &found);
+#endif
+}
+
+static void *start(void *context)
+{
+    struct gpu *gpu = context;
+    cudaError_t code = cudaSetDevice(gpu->device.index);
+    code = code ? code : cudaStreamCreateWithFlags(&gpu->side, cudaStreamNonBlocking);
+#define X(name) code = code ? code : find_driver_function(#name, &gpu->driver.name);
+    DRIVER_FUNCTIONS(X)
+#undef X
+    gpu->start_error = code;
+    return NULL;
+}
+
+bool gpu_ready(struct gpu *gpu, struct diag *err)
+{
+    if (!gpu->started) {
+        pthread_join(gpu->starter, NULL);
+        gpu->started = true;
+        if (!gpu->start_error)
+            gpu->start_error = cudaSetDevice(gpu->device.index);
+    }
+    return !gpu->start_error ||
+           fail(err, "cannot use GPU %d: %s", gpu->device.index,
+                cudaGetErrorString(gpu->start_error)) ||
+           hint(err, "Another program may be holding it. `device sim` goes on without it.");
+}
+
+static void *load(struct device *device, struct device_code code, struct diag *err)
+{
+    struct gpu *gpu = gpu_of(device);
+    CUmodule handle;
+    if (!gpu_ready(gpu, err) || !TRY(gpu->driver.cuModuleLoadData(&handle, code.image), err))
+        return NULL;
+    size_t kernels = 0;
+    while (sim_program_kernel(code.program, kernels))
+        kernels++;
+    struct gpu_module *module = xmalloc(sizeof *module);
+    *module = (struct gpu_module){&gpu->driver, code.program, handle,
+                                  xcalloc(kernels, sizeof(CUfunction))};
+    return module;
+}
+
+static void unload(struct device *device, void *loaded)
+{
+    struct gpu_module *module = loaded;
+    gpu_of(device)->driver.cuModuleUnload(module->handle);
+    free(module->functions);
+    free(module);
+}
+
+static size_t variable(void *loaded, const char *symbol, struct device_array *array)
+{
+    const struct gpu_module *module = loaded;
+    CUdeviceptr address;
+    size_t size;
+    if (module->driver->cuModuleGetGlobal(&address, &size, module->handle, symbol) != CUDA_SUCCESS)
+        return 0;
+    array->address = address;
+    return size;
+}
+
+/* The context ends with the process, which is quicker than taking it apart. */
+static void close_gpu(struct device *device)
+{
+    struct gpu *gpu = gpu_of(device);
+    struct diag ignored;
+    gpu_ready(gpu, &ignored);
+    free(gpu->streams.at);
+    free(gpu->events.at);
+    free(gpu->arguments.at);
+    free(gpu->span.marks.at);
+    free(gpu->span.timings.at);
+    json_decref(device->properties);
+    free(gpu);
+}
+
+struct device *gpu_open(int index, json_t *properties)
+{
+    static const struct device_ops ops = {
+        gpu_allocate, gpu_release, gpu_read,   gpu_write, load,       unload,    variable,
+        gpu_bind,     gpu_unbind,  gpu_submit, gpu_wait,  gpu_finish, close_gpu,
+    };
+    struct gpu *gpu = xcalloc(1, sizeof *gpu);
+    gpu->device = (struct device){&ops, true, index, properties};
+    gpu_capture_output(gpu);
+    if (pthread_create(&gpu->starter, NULL, start, gpu) != 0) {
+        start(gpu);
+        gpu->started = true;
+    }
+    return &gpu->device;
+}

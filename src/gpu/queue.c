@@ -1,0 +1,301 @@
+/* Queuing work on a GPU, timing it, and keeping watch on it.
+ *
+ * Whatever is slow the first time (streams, events, loading a kernel) is done before any of the
+ * work is queued, so that the GPU gets it as fast as a C program could give it. The worker blocks
+ * only on marks, oldest first, and each wait has a deadline. */
+#include "base/system.h"
+#include "gpu/internal.h"
+
+#include <math.h>
+
+enum {
+    MARKED_SINGLY = 4, /* the first launches of a span each get a mark, to learn their pace */
+    MARK_EVERY = 32,   /* a mark after every launch would slow a loop of small ones */
+    MOST_AHEAD = 512,  /* launches; with many more, the driver blocks until there is room */
+};
+
+#define NO_MARK SIZE_MAX
+
+static bool succeeds(struct gpu *gpu, int code, struct diag *err)
+{
+    if (code != cudaSuccess)
+        gpu_explain(gpu, code, err);
+    return code == cudaSuccess;
+}
+
+/* ---- Getting ready ---- */
+
+static bool prepare_stream(struct gpu *gpu, uint32_t stream, struct diag *err)
+{
+    while (gpu->streams.count <= stream)
+        VEC_PUSH(&gpu->streams, NULL);
+    return !stream || gpu->streams.at[stream] ||
+           TRY(cudaStreamCreate(&gpu->streams.at[stream]), err);
+}
+
+static bool prepare_launch(struct gpu *gpu, const struct work *work, struct diag *err)
+{
+    enum { USUAL_SHARED_LIMIT = 48 << 10 };
+    struct gpu_module *module = work->module;
+    const struct sim_kernel_info *kernel = sim_program_kernel(module->program, work->kernel);
+    CUfunction *function = &module->functions[work->kernel];
+    if (!*function &&
+        !TRY(gpu->driver.cuModuleGetFunction(function, module->handle, kernel->symbol), err))
+        return false;
+    if (work->launch.shared + kernel->static_shared <= USUAL_SHARED_LIMIT)
+        return true;
+    json_int_t most =
+        json_integer_value(json_object_get(gpu->device.properties, "sharedMemPerBlockOptin"));
+    return TRY(gpu->driver.cuFuncSetAttribute(*function,
+                                              CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                                              (int)(most - kernel->static_shared)),
+               err);
+}
+
+static bool prepare(struct gpu *gpu, const struct work *work, size_t count, struct diag *err)
+{
+    size_t marks = gpu->span.marks.count + MARKED_SINGLY + count / MARK_EVERY + 4;
+    if (!gpu_ready(gpu, err) || !prepare_stream(gpu, 0, err))
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        marks += work[i].timed ? 2 : work[i].kind != WORK_LAUNCH;
+        if (!prepare_stream(gpu, work[i].stream, err) ||
+            (work[i].kind == WORK_LAUNCH && !prepare_launch(gpu, &work[i], err)))
+            return false;
+    }
+    while (gpu->events.count < marks) {
+        cudaEvent_t event;
+        if (!TRY(cudaEventCreate(&event), err))
+            return false;
+        VEC_PUSH(&gpu->events, event);
+    }
+    return true;
+}
+
+/* ---- Marks ---- */
+
+/* Mark this point of STREAM, with the last mark if nothing has been queued since. */
+static bool mark(struct gpu *gpu, uint32_t stream, size_t *index, struct diag *err)
+{
+    struct gpu_span *span = &gpu->span;
+    *index = span->marks.count - 1;
+    if (span->mark_is_fresh && span->marks.at[*index].stream == stream)
+        return true;
+    if (++*index == gpu->events.count) {
+        cudaEvent_t extra;
+        if (!succeeds(gpu, cudaEventCreate(&extra), err))
+            return false;
+        VEC_PUSH(&gpu->events, extra);
+    }
+    struct mark fresh = {gpu->events.at[*index], stream, span->latest_launch, span->unmarked};
+    VEC_PUSH(&span->marks, fresh);
+    span->unmarked = 0;
+    span->mark_is_fresh = true;
+    return succeeds(gpu, cudaEventRecord(fresh.event, gpu->streams.at[stream]), err);
+}
+
+static bool await(struct gpu *gpu, const struct mark *mark, const struct device_watch *watch,
+                  struct diag *err)
+{
+    struct gpu_span *span = &gpu->span;
+    double limit = watch->options.time_limit, begun = seconds_now();
+    cudaError_t code = cudaEventQuery(mark->event);
+    if (code == cudaErrorNotReady) {
+        gpu_explain_hang(gpu, mark, limit, err);
+        watch->deadline(limit ? limit + 2 * span->slowest * (MAX(mark->launches, 1) - 1) : 0, err);
+        code = cudaEventSynchronize(mark->event);
+        watch->deadline(0, err);
+        span->slowest = fmax(span->slowest, (seconds_now() - begun) / MAX(mark->launches, 1));
+    }
+    return succeeds(gpu, code, err);
+}
+
+/* Wait for the oldest mark that has not been passed. */
+static bool pass_mark(struct gpu *gpu, const struct device_watch *watch, struct diag *err)
+{
+    const struct mark *oldest = &gpu->span.marks.at[gpu->span.passed++];
+    gpu->span.issued += oldest->launches;
+    return await(gpu, oldest, watch, err);
+}
+
+/* Wait for everything queued so far in STREAM. For the default stream, that is everything. */
+static bool drain(struct gpu *gpu, uint32_t stream, const struct device_watch *watch,
+                  struct diag *err)
+{
+    size_t last;
+    if (!mark(gpu, stream, &last, err))
+        return false;
+    while (stream == 0 && gpu->span.passed <= last)
+        if (!pass_mark(gpu, watch, err))
+            return false;
+    for (size_t i = gpu->span.passed; i <= last; i++)
+        if (gpu->span.marks.at[i].stream == stream &&
+            !await(gpu, &gpu->span.marks.at[i], watch, err))
+            return false;
+    return true;
+}
+
+/* The mark at which EVENT was last recorded among the first COUNT pieces of work. */
+static size_t mark_of_event(const struct gpu_span *span, uint32_t event, size_t count)
+{
+    while (count-- > 0)
+        if (span->work[count].kind == WORK_RECORD && span->work[count].event == event)
+            return span->timings.at[count].end;
+    return NO_MARK;
+}
+
+/* ---- Work ---- */
+
+static CUresult start_kernel(struct gpu *gpu, const struct work *work)
+{
+    const struct gpu_module *module = work->module;
+    const struct sim_kernel_info *kernel = sim_program_kernel(module->program, work->kernel);
+    const struct launch *l = &work->launch;
+    CUfunction function = module->functions[work->kernel];
+    CUstream stream = gpu->streams.at[work->stream];
+
+    VEC_RESERVE(&gpu->arguments, kernel->param_count);
+    for (size_t i = 0; i < kernel->param_count; i++)
+        gpu->arguments.at[i] = (char *)l->params + kernel->params[i].offset;
+    if (kernel->cooperative)
+        return gpu->driver.cuLaunchCooperativeKernel(function, l->grid.x, l->grid.y, l->grid.z,
+                                                     l->block.x, l->block.y, l->block.z, l->shared,
+                                                     stream, gpu->arguments.at);
+    return gpu->driver.cuLaunchKernel(function, l->grid.x, l->grid.y, l->grid.z, l->block.x,
+                                      l->block.y, l->block.z, l->shared, stream, gpu->arguments.at,
+                                      NULL);
+}
+
+static bool launch(struct gpu *gpu, size_t index, const struct device_watch *watch,
+                   struct diag *err)
+{
+    struct gpu_span *span = &gpu->span;
+    const struct work *work = &span->work[index];
+    struct mark_pair *timing = &span->timings.at[index];
+    while (span->launches - span->issued > MOST_AHEAD)
+        if (!pass_mark(gpu, watch, err))
+            return false;
+    if (work->timed && !mark(gpu, work->stream, &timing->begin, err))
+        return false;
+
+    span->latest_launch = index;
+    span->launches++;
+    span->unmarked++;
+    span->mark_is_fresh = false;
+    if (!succeeds(gpu, start_kernel(gpu, work), err))
+        return false;
+    bool wants_mark =
+        work->timed || span->launches <= MARKED_SINGLY || span->unmarked == MARK_EVERY;
+    return !wants_mark || mark(gpu, work->stream, &timing->end, err);
+}
+
+static bool copy(struct gpu *gpu, const struct work *work, const struct device_watch *watch,
+                 struct diag *err)
+{
+    /* A copy of pageable memory blocks until its turn comes, so wait for that with a deadline. */
+    bool pageable = work->to->info.memory == MEMORY_HOST || work->from->info.memory == MEMORY_HOST;
+    if (pageable && gpu->span.launches > gpu->span.issued && !drain(gpu, work->stream, watch, err))
+        return false;
+    gpu->span.mark_is_fresh = false;
+    return succeeds(gpu,
+                    cudaMemcpyAsync(gpu_pointer(work->to, work->to_offset),
+                                    gpu_pointer(work->from, work->from_offset), work->size,
+                                    cudaMemcpyDefault, gpu->streams.at[work->stream]),
+                    err);
+}
+
+/* An event from an earlier span has long been reached. */
+static bool wait_in_stream(struct gpu *gpu, size_t index, struct diag *err)
+{
+    const struct work *work = &gpu->span.work[index];
+    size_t awaited = mark_of_event(&gpu->span, work->event, index);
+    gpu->span.mark_is_fresh = false;
+    return awaited == NO_MARK ||
+           succeeds(gpu,
+                    cudaStreamWaitEvent(gpu->streams.at[work->stream], gpu->events.at[awaited], 0),
+                    err);
+}
+
+bool gpu_submit(struct device *device, struct work *work, size_t first, size_t count,
+                const struct device_watch *watch, struct diag *err)
+{
+    struct gpu *gpu = gpu_of(device);
+    struct gpu_span *span = &gpu->span;
+    size_t origin;
+    span->work = work;
+    VEC_RESERVE(&span->timings, count);
+    bool ok =
+        prepare(gpu, work + first, count - first, err) && (first > 0 || mark(gpu, 0, &origin, err));
+    for (size_t i = first; ok && i < count; i++) {
+        span->timings.count = i + 1;
+        ok = work[i].kind == WORK_LAUNCH ? launch(gpu, i, watch, err)
+             : work[i].kind == WORK_COPY ? copy(gpu, &work[i], watch, err)
+             : work[i].kind == WORK_WAIT ? wait_in_stream(gpu, i, err)
+                                         : mark(gpu, work[i].stream, &span->timings.at[i].end, err);
+    }
+    if (!ok)
+        gpu_forward_output(gpu, &watch->options.listener);
+    return ok;
+}
+
+static cudaError_t query(struct gpu *gpu, enum wait_target target, uint32_t stream, size_t awaited)
+{
+    if (target == WAIT_EVENT)
+        return cudaEventQuery(gpu->events.at[awaited]);
+    if (target == WAIT_STREAM)
+        return cudaStreamQuery(gpu->streams.at[stream]);
+    cudaError_t code = cudaSuccess;
+    for (size_t s = 0; !code && s < gpu->streams.count; s++)
+        code = cudaStreamQuery(gpu->streams.at[s]);
+    return code;
+}
+
+bool gpu_wait(struct device *device, enum wait_target target, uint32_t id,
+              const struct device_watch *watch, bool *reached, struct diag *err)
+{
+    struct gpu *gpu = gpu_of(device);
+    struct gpu_span *span = &gpu->span;
+    size_t awaited = target == WAIT_EVENT ? mark_of_event(span, id, span->timings.count) : 0;
+    uint32_t stream = target == WAIT_STREAM ? id : 0;
+    *reached = true;
+    if (span->marks.count == 0 || awaited == NO_MARK || stream >= gpu->streams.count ||
+        (stream && !gpu->streams.at[stream]))
+        return true;
+    if (!watch) {
+        cudaError_t code = query(gpu, target, stream, awaited);
+        *reached = code == cudaSuccess;
+        return code == cudaErrorNotReady || succeeds(gpu, code, err);
+    }
+    bool ok = target == WAIT_EVENT ? await(gpu, &span->marks.at[awaited], watch, err)
+                                   : drain(gpu, stream, watch, err);
+    if (ok && target == WAIT_DEVICE) /* this is what makes the driver print */
+        ok = succeeds(gpu, cudaDeviceSynchronize(), err);
+    gpu_forward_output(gpu, &watch->options.listener);
+    return ok;
+}
+
+static double between(const struct gpu *gpu, size_t begin, size_t end)
+{
+    float milliseconds;
+    cudaError_t code =
+        cudaEventElapsedTime(&milliseconds, gpu->events.at[begin], gpu->events.at[end]);
+    return code == cudaSuccess ? milliseconds : NAN;
+}
+
+double gpu_finish(struct device *device, struct work *work, size_t count)
+{
+    struct gpu *gpu = gpu_of(device);
+    struct gpu_span *span = &gpu->span;
+    for (size_t i = 0; i < count; i++) {
+        struct mark_pair timing = span->timings.at[i];
+        work[i].milliseconds = work[i].timed ? between(gpu, timing.begin, timing.end)
+                               : work[i].kind == WORK_RECORD ? between(gpu, 0, timing.end)
+                                                             : NAN;
+    }
+    double total = span->marks.count ? between(gpu, 0, span->marks.count - 1) : 0;
+    span->marks.count = span->timings.count = 0;
+    span->passed = span->latest_launch = span->launches = span->issued = span->unmarked = 0;
+    span->mark_is_fresh = false;
+    span->slowest = 0;
+    return total;
+}

@@ -1,0 +1,61 @@
+/* Arrays as the shell sees them. Their contents are in the worker, and in the journal.
+ *
+ * Reading or writing one waits for the device, as cudaMemcpy does. */
+#ifndef GRIDSH_SESSION_ARRAYS_H
+#define GRIDSH_SESSION_ARRAYS_H
+
+#include "session/remote.h"
+
+struct array {
+    struct array_info info;
+    bool opaque;       /* a device variable of a type that only device code knows, kept as bytes */
+    bool small;        /* the journal keeps a snapshot of it, rather than how it was made */
+    bool exposed;      /* a kernel may have stored its address, for a later one to use */
+    json_int_t digest; /* of a small array's contents; 0 when it is not known */
+};
+
+/* Gives INFO an id. A variable lives in MODULE under SYMBOL, and its first dimension is worked out
+ * from its size there; if the module lacks it, *MADE is NULL. */
+bool array_create(struct session *session, const struct array_info *info, uint32_t module,
+                  const char *symbol, struct array **made, struct diag *err);
+/* No queued work may use it. */
+void array_destroy(struct session *session, struct array *array);
+struct array *array_with_id(const struct session *session, uint32_t id);
+
+bool array_read(struct session *session, const struct array *array, uint64_t first, uint64_t count,
+                struct response *response, struct diag *err);
+bool array_write(struct session *session, struct array *array, uint64_t first, uint64_t count,
+                 const void *bytes, struct diag *err);
+/* PARTS has a term for each part of an element, in which position 0 is element FIRST. */
+bool array_fill(struct session *session, struct array *array, uint64_t first, uint64_t count,
+                struct term *const *parts, struct diag *err);
+
+/* These are the shell's own business. The device must be idle, and they order nothing. */
+
+/* Bring a small array's digest up to date. */
+bool array_digest(struct session *session, struct array *array, struct diag *err);
+bool array_snapshot(struct session *session, struct array *array, struct diag *err);
+/* {name, length, head, tail}: the first and last few elements as text, null if unwritten. */
+json_t *array_preview(struct session *session, const struct array *array, struct diag *err);
+/* Keep the journal within its bounds, giving up the large arrays if there is no other way. */
+bool arrays_tidy_journal(struct session *session, struct diag *err);
+void arrays_lose_large(struct session *session);
+
+/* Numbers to be shown, which may be too many to hold at once. */
+struct values {
+    const char *name;
+    struct type type;
+    unsigned rank; /* 0 for one number */
+    uint64_t dims[MAX_RANK], count;
+    uint64_t first_label; /* the index at which the first dimension starts */
+
+    const void *bytes; /* either they are here, */
+    struct session *session;
+    const struct array *array; /* or in this array, from FIRST on */
+    uint64_t first;
+};
+
+bool values_read(const struct values *values, uint64_t offset, uint64_t count,
+                 struct response *response, struct diag *err);
+
+#endif

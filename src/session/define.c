@@ -1,0 +1,223 @@
+#include "session/define.h"
+
+#include "base/file.h"
+#include "session/workspace.h"
+
+#include <stdlib.h>
+
+/* A revision in the making. */
+struct intake {
+    struct session *session;
+    struct revision revision;
+    const char *origin; /* the file being loaded, or NULL */
+    VEC(struct loaded_file) files;
+    struct text passed_over;
+    struct diag *err;
+};
+
+static bool take_file(struct intake *intake, const char *path);
+
+/* An #include "FILE" that lies beside the code is read like a loaded file, so that its host code is
+ * passed over, and so that the compiler needs no files but its own. */
+static bool take_code(struct intake *intake, struct span code, const char *folder)
+{
+    struct definition *d, *next;
+    bool ok = definitions_read(code, &d, &intake->passed_over, intake->err);
+    for (; d; d = next) {
+        next = d->next;
+        d->next = NULL;
+        char *included = definition_include(d);
+        char *path = included ? path_resolve(folder, included) : NULL;
+        bool beside = path && file_exists(path);
+        if (beside ||
+            (d->kind == OUTLINE_DIRECTIVE && span_mentions(source_span(&d->source), "once"))) {
+            definition_free(d);
+            ok = ok && (!beside || take_file(intake, path));
+        } else {
+            d->origin = intake->origin ? xstrdup(intake->origin) : NULL;
+            VEC_PUSH(&intake->revision.added, d);
+        }
+        free(included);
+        free(path);
+    }
+    return ok;
+}
+
+static bool same_file(const struct stat *a, const struct stat *b)
+{
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+static bool take_file(struct intake *intake, const char *path)
+{
+    struct stat status = {0};
+    struct text text = {0};
+    stat(path, &status);
+    for (size_t i = 0; i < intake->files.count; i++)
+        if (same_file(&intake->files.at[i].status, &status))
+            return true;
+    const char *outer = intake->origin;
+    intake->origin = outer ? outer : path;
+    VEC_PUSH(&intake->files, (struct loaded_file){xstrdup(path), xstrdup(intake->origin), status});
+
+    char *folder = path_folder(path);
+    bool ok =
+        file_read_text(path, &text, intake->err) &&
+        take_code(intake, source_span(&(struct source){path, text_string(&text), 1, true}), folder);
+    intake->origin = outer;
+    free(folder);
+    text_free(&text);
+    return ok;
+}
+
+static void forget_files_of(struct program *program, const char *origin)
+{
+    for (size_t i = program->files.count; i-- > 0;) {
+        if (streq(program->files.at[i].origin, origin)) {
+            free(program->files.at[i].path);
+            free(program->files.at[i].origin);
+            VEC_REMOVE(&program->files, i);
+        }
+    }
+}
+
+/* A new macro or variable takes its name from anything of the shell's. */
+static bool displace_symbols(struct session *session, const struct definitions *added,
+                             struct diag *err)
+{
+    const struct workspace *workspace = session->workspace;
+    for (size_t s = workspace->symbols.count; s-- > 0;)
+        for (size_t a = 0; a < added->count && s < workspace->symbols.count; a++)
+            if ((added->at[a]->kind == OUTLINE_MACRO || added->at[a]->kind == OUTLINE_VARIABLE) &&
+                (!added->at[a]->optional || workspace->symbols.at[s]->is_const) &&
+                definition_declares(added->at[a], workspace->symbols.at[s]->name) &&
+                !symbol_remove(session, workspace->symbols.at[s], err))
+                return false;
+    return true;
+}
+
+static void note_overloads(struct session *session, const struct definition *kernel,
+                           const struct definitions *added)
+{
+    const struct definitions *all = &session->workspace->program.definitions;
+    size_t older = 0;
+    for (size_t i = 0; i < all->count; i++)
+        older += all->at[i]->is_kernel && starts_with(all->at[i]->key, "function") &&
+                 streq(all->at[i]->names, kernel->names) && !definitions_hold(added, all->at[i]);
+    if (older)
+        emit_note(session,
+                  "this %s has other parameters than the earlier one, so both are kept, and a "
+                  "launch picks by its arguments",
+                  kernel->names);
+}
+
+static json_t *kernel_names(const struct definitions *added)
+{
+    json_t *names = json_array();
+    for (size_t i = 0; i < added->count; i++) {
+        json_t *last = json_array_get(names, json_array_size(names) - 1);
+        if (added->at[i]->is_kernel &&
+            !(last && streq(json_string_value(last), added->at[i]->names)))
+            json_array_append_new(names, json_text(added->at[i]->names));
+    }
+    return names;
+}
+
+/* Apply the revision if OK, and free the intake. */
+static bool finish(struct intake *intake, bool ok, const char *loaded)
+{
+    struct session *session = intake->session;
+    struct program *program = &session->workspace->program;
+    struct definitions added = {0};
+    for (size_t i = 0; i < intake->revision.added.count; i++)
+        VEC_PUSH(&added, intake->revision.added.at[i]);
+
+    ok = ok && program_revise(session, &intake->revision, intake->err);
+    for (size_t i = 0; ok && i < intake->files.count; i++)
+        forget_files_of(program, intake->files.at[i].origin);
+    for (size_t i = 0; i < intake->files.count; i++) {
+        if (ok) {
+            VEC_PUSH(&program->files, intake->files.at[i]);
+        } else {
+            free(intake->files.at[i].path);
+            free(intake->files.at[i].origin);
+        }
+    }
+    for (size_t i = 0; ok && !loaded && i < added.count; i++)
+        if (added.at[i]->is_kernel && starts_with(added.at[i]->key, "function") &&
+            !strstr(added.at[i]->source.text, "template"))
+            note_overloads(session, added.at[i], &added);
+    if (ok && loaded)
+        emit(session, "load",
+             json_pack("{so so so}", "file", json_text(loaded), "kernels", kernel_names(&added),
+                       "passed_over", json_text(text_string(&intake->passed_over))));
+    ok = ok && displace_symbols(session, &added, intake->err);
+
+    free(added.at);
+    free(intake->files.at);
+    text_free(&intake->passed_over);
+    revision_free(&intake->revision);
+    return ok;
+}
+
+bool define_code(struct session *session, struct span code, const struct definitions *replaced,
+                 struct diag *err)
+{
+    struct intake intake = {.session = session, .err = err};
+    for (size_t i = 0; replaced && i < replaced->count; i++)
+        VEC_PUSH(&intake.revision.removed, replaced->at[i]);
+    return finish(&intake, take_code(&intake, code, session->folder), NULL);
+}
+
+bool define_constant(struct session *session, const char *text, struct span at, struct diag *err)
+{
+    struct intake intake = {.session = session, .err = err};
+    struct source source = {at.source->name, text, at.line, true}; /* which makes it optional */
+    return finish(&intake, take_code(&intake, source_span(&source), NULL), NULL);
+}
+
+bool undefine(struct session *session, const char *name, struct diag *err)
+{
+    const struct definitions *all = &session->workspace->program.definitions;
+    struct intake intake = {.session = session, .err = err};
+    for (size_t i = 0; i < all->count; i++)
+        if (definition_declares(all->at[i], name))
+            VEC_PUSH(&intake.revision.removed, all->at[i]);
+    if (finish(&intake, true, NULL))
+        return true;
+    return hint(err, "This needs %s, which therefore stays.", name);
+}
+
+bool define_file(struct session *session, const char *path, struct diag *err)
+{
+    const struct definitions *all = &session->workspace->program.definitions;
+    struct intake intake = {.session = session, .err = err};
+    for (size_t i = 0; i < all->count; i++)
+        if (all->at[i]->origin && streq(all->at[i]->origin, path))
+            VEC_PUSH(&intake.revision.removed, all->at[i]);
+    return finish(&intake, take_file(&intake, path), path);
+}
+
+static bool has_changed(const struct loaded_file *file)
+{
+    struct stat now;
+    return stat(file->path, &now) == 0 &&
+           (!same_file(&now, &file->status) || now.st_size != file->status.st_size ||
+            now.st_mtim.tv_sec != file->status.st_mtim.tv_sec ||
+            now.st_mtim.tv_nsec != file->status.st_mtim.tv_nsec);
+}
+
+bool define_changed_files(struct session *session, struct diag *err)
+{
+    const struct program *program = &session->workspace->program;
+    for (size_t i = program->files.count; i-- > 0;) {
+        if (i >= program->files.count || !has_changed(&program->files.at[i]))
+            continue;
+        char *origin = xstrdup(program->files.at[i].origin);
+        bool ok = define_file(session, origin, err);
+        free(origin);
+        if (!ok)
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,422 @@
+#include "session/queue.h"
+
+#include "base/system.h"
+#include "session/arrays.h"
+#include "session/workspace.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { LONGEST_BATCH = 4096 };
+
+struct queued {
+    struct entry entry;
+    json_t *about;
+    uint32_t event;
+};
+
+struct batch {
+    VEC(struct queued) work;
+    size_t sent, reported; /* how many have gone to the worker; how many have an ABOUT */
+    double begun;
+};
+
+struct queue {
+    struct batch now, failed;
+    uint64_t failed_at; /* the journal's version then */
+    bool unordered;     /* work has run since the learner last waited for the whole device */
+    json_t *notes;      /* from the checks, to follow the report */
+    char *unchecked;
+};
+
+struct queue *queue_new(void)
+{
+    struct queue *queue = xcalloc(1, sizeof *queue);
+    queue->notes = json_array();
+    return queue;
+}
+
+static void batch_clear(struct batch *batch)
+{
+    for (size_t i = 0; i < batch->work.count; i++) {
+        entry_free(&batch->work.at[i].entry);
+        json_decref(batch->work.at[i].about);
+    }
+    free(batch->work.at);
+    *batch = (struct batch){0};
+}
+
+static void clear_remarks(struct queue *queue)
+{
+    json_array_clear(queue->notes);
+    free(queue->unchecked);
+    queue->unchecked = NULL;
+}
+
+void queue_free(struct queue *queue)
+{
+    batch_clear(&queue->now);
+    batch_clear(&queue->failed);
+    clear_remarks(queue);
+    json_decref(queue->notes);
+    free(queue);
+}
+
+bool queue_add(struct session *session, struct entry entry, json_t *about, uint32_t event,
+               struct diag *err)
+{
+    struct batch *batch = &session->queue->now;
+    VEC_PUSH(&batch->work, (struct queued){entry, about, event});
+    batch->reported += about != NULL;
+    return batch->work.count < LONGEST_BATCH || queue_settle(session, err);
+}
+
+size_t queue_length(const struct session *session)
+{
+    return session->queue->now.reported;
+}
+
+bool queue_in_flight(const struct session *session)
+{
+    return session->queue->now.sent > 0;
+}
+
+void queue_drop(struct session *session)
+{
+    struct queue *queue = session->queue;
+    if (queue->now.work.count == 0)
+        return;
+    if (queue->now.reported)
+        text_truncate(&session->transcript, session->transcript_settled);
+    batch_clear(&queue->failed);
+    queue->failed = queue->now;
+    queue->failed.sent = 0;
+    queue->failed_at = session->journal.version;
+    queue->now = (struct batch){0};
+    clear_remarks(queue);
+}
+
+void queue_cancel(struct session *session)
+{
+    if (queue_in_flight(session))
+        remote_abandon(session);
+    queue_drop(session);
+}
+
+bool queue_retry(struct session *session)
+{
+    struct queue *queue = session->queue;
+    if (queue->now.work.count || !queue->failed.reported ||
+        queue->failed_at != session->journal.version)
+        return false;
+    batch_clear(&queue->now);
+    queue->now = queue->failed;
+    queue->failed = (struct batch){0};
+    return true;
+}
+
+/* ---- The arrays that a batch touches ---- */
+
+struct touched {
+    struct array *array;
+    bool writable, changed;
+};
+
+struct touches {
+    VEC(struct touched) list;
+    bool large_writable;
+};
+
+static void touch(struct touches *touches, struct array *array, bool writable)
+{
+    size_t i = 0;
+    while (i < touches->list.count && touches->list.at[i].array != array)
+        i++;
+    if (i == touches->list.count)
+        VEC_PUSH(&touches->list, (struct touched){.array = array});
+    touches->list.at[i].writable |= writable;
+    touches->large_writable |= writable && !array->small;
+}
+
+static struct touches touches_of(const struct session *session)
+{
+    const struct batch *batch = &session->queue->now;
+    struct touches touches = {0};
+    for (const struct queued *q = batch->work.at; q < batch->work.at + batch->work.count; q++) {
+        for (size_t u = 0; u < q->entry.uses.count; u++) {
+            struct use use = q->entry.uses.at[u];
+            struct array *array =
+                use.effect == EFFECT_NEEDS ? NULL : array_with_id(session, use.id);
+            if (array)
+                touch(&touches, array, use.effect != EFFECT_READS);
+        }
+    }
+    return touches;
+}
+
+/* So that afterwards we can tell which of them changed. */
+static bool take_digests(struct session *session, struct diag *err)
+{
+    struct touches touches = touches_of(session);
+    bool ok = true;
+    for (size_t i = 0; ok && i < touches.list.count; i++) {
+        struct array *array = touches.list.at[i].array;
+        ok = !array->small || array->digest || array_digest(session, array, err);
+    }
+    free(touches.list.at);
+    return ok;
+}
+
+/* Put the batch's effects in the journal: the work itself only if a large array depends on it. */
+static bool keep_effects(struct session *session, struct batch *batch, struct touches *touches,
+                         struct diag *err)
+{
+    double each = (seconds_now() - batch->begun) / (double)MAX(batch->reported, 1);
+    for (size_t i = 0; touches->large_writable && i < batch->work.count; i++) {
+        if (batch->work.at[i].about) {
+            batch->work.at[i].entry.seconds = each;
+            journal_add(&session->journal, batch->work.at[i].entry);
+            batch->work.at[i].entry = (struct entry){0};
+        }
+    }
+    for (struct touched *t = touches->list.at; t < touches->list.at + touches->list.count; t++) {
+        json_int_t before = t->array->digest;
+        if (t->array->small && !array_digest(session, t->array, err))
+            return false;
+        t->changed = t->array->small && t->array->digest != before;
+        bool stale = t->changed || journal_has_lost(&session->journal, t->array->info.id);
+        if (t->array->small && stale && !array_snapshot(session, t->array, err))
+            return false;
+    }
+    return arrays_tidy_journal(session, err);
+}
+
+static bool was_stored_to(const json_t *result, uint32_t id)
+{
+    size_t i;
+    const json_t *stored;
+    json_array_foreach (json_object_get(result, "stored"), i, stored)
+        if (json_integer_value(stored) == id)
+            return true;
+    return false;
+}
+
+static json_t *preview_changes(struct session *session, const struct touches *touches,
+                               const json_t *result, bool fully_checked, struct diag *err)
+{
+    json_t *previews = json_array();
+    for (const struct touched *t = touches->list.at; t < touches->list.at + touches->list.count;
+         t++) {
+        bool unknown = t->writable && !t->array->small && !fully_checked;
+        if (t->array->opaque || session->muted ||
+            !(t->changed || unknown || was_stored_to(result, t->array->info.id)))
+            continue;
+        if (json_array_append_new(previews, array_preview(session, t->array, err)) != 0)
+            return json_decref(previews), NULL;
+    }
+    return previews;
+}
+
+/* ---- Reporting ---- */
+
+static void set_time(json_t *about, double milliseconds)
+{
+    json_object_set_new(about, "time_us", json_real(round(milliseconds * 1e6) / 1e3));
+    json_object_set_new(about, "time_kind", json_string("measured"));
+}
+
+static void take_times(struct session *session, const struct batch *batch, const json_t *result)
+{
+    size_t i;
+    const json_t *pair;
+    for (i = 0; i < batch->work.count; i++)
+        if (batch->work.at[i].event)
+            session->events.at[batch->work.at[i].event].milliseconds = NAN;
+    json_array_foreach (json_object_get(result, "times"), i, pair) {
+        size_t index = json_integer_value(json_array_get(pair, 0));
+        double milliseconds = json_number_value(json_array_get(pair, 1));
+        const struct queued *q = index < batch->work.count ? &batch->work.at[index] : NULL;
+        if (q && q->event)
+            session->events.at[q->event].milliseconds = session->device_clock + milliseconds;
+        else if (q && q->about)
+            set_time(q->about, milliseconds);
+    }
+    session->device_clock += get_number(result, "total_ms");
+}
+
+static void report(struct session *session, const struct batch *batch, const json_t *result,
+                   json_t *changed)
+{
+    json_t *summary =
+        json_pack("{sI so}", "count", (json_int_t)batch->reported, "changed", changed);
+    if (json_is_number(json_object_get(result, "total_ms")))
+        set_time(summary, get_number(result, "total_ms"));
+    for (const struct queued *q = batch->work.at; q < batch->work.at + batch->work.count; q++) {
+        bool is_launch = json_object_get(q->about, "kernel");
+        if (q->about)
+            emit(session, is_launch ? "launch" : "copy", json_incref(q->about));
+        if (is_launch) {
+            json_decref(session->last);
+            session->last = json_incref(q->about);
+        }
+    }
+    if (batch->reported)
+        emit(session, "batch", summary);
+    else
+        json_decref(summary);
+}
+
+static void emit_remarks(struct session *session)
+{
+    struct queue *queue = session->queue;
+    size_t i;
+    const json_t *note;
+    json_array_foreach (queue->notes, i, note)
+        emit_note(session, "%s", json_string_value(note));
+    if (queue->unchecked)
+        emit(session, "unchecked", json_pack("{ss}", "text", queue->unchecked));
+    clear_remarks(queue);
+}
+
+static bool conclude(struct session *session, const json_t *result, struct diag *err)
+{
+    struct queue *queue = session->queue;
+    struct touches touches = touches_of(session);
+    struct batch batch = queue->now;
+    bool fully_checked = session->workspace->settings.check != CHECK_OFF && !queue->unchecked;
+    queue->now = (struct batch){0};
+    if (batch.reported)
+        batch_clear(&queue->failed);
+
+    take_times(session, &batch, result);
+    json_t *changed = keep_effects(session, &batch, &touches, err)
+                          ? preview_changes(session, &touches, result, fully_checked, err)
+                          : NULL;
+    if (changed)
+        report(session, &batch, result, changed);
+    emit_remarks(session);
+    batch_clear(&batch);
+    free(touches.list.at);
+    return changed;
+}
+
+/* ---- Running ---- */
+
+struct request queue_run_request(const struct session *session, enum until until, uint32_t id)
+{
+    const struct settings *settings = &session->workspace->settings;
+    return (struct request){REQUEST_RUN, id,
+                            .run = {until, until == UNTIL_CHECKED ? CHECK_ON : settings->check,
+                                    settings->seed, settings->threads, settings->output,
+                                    settings->timeout}};
+}
+
+bool queue_send(struct session *session, struct diag *err)
+{
+    struct batch *batch = &session->queue->now;
+    struct text messages = {0};
+    if (!remote_ready(session, err) || (batch->sent == 0 && !take_digests(session, err)))
+        return false;
+    if (batch->sent == 0)
+        batch->begun = seconds_now();
+    for (; batch->sent < batch->work.count; batch->sent++) {
+        const struct text *message = &batch->work.at[batch->sent].entry.message;
+        text_append(&messages, message->at, message->length);
+    }
+    link_send(&session->link, messages.at, messages.length);
+    text_free(&messages);
+    return true;
+}
+
+static bool send_and_run(struct session *session, enum until until, uint32_t id,
+                         struct response *response, struct diag *err)
+{
+    struct queue *queue = session->queue;
+    struct request request = queue_run_request(session, until, id);
+    if (!queue_send(session, err) || !remote_call(session, &request, response, err)) {
+        queue_drop(session);
+        return false;
+    }
+    json_array_extend(queue->notes, json_object_get(response->json, "notes"));
+    if (!queue->unchecked && json_object_get(response->json, "unchecked"))
+        queue->unchecked = xstrdup(get_string(response->json, "unchecked"));
+    return true;
+}
+
+/* A GPU says only that something went wrong. The checker, given longer, may say what and where. */
+static void explain_fault(struct session *session, struct diag *err)
+{
+    struct response response;
+    struct diag cause;
+    if (!queue_retry(session))
+        return;
+    if (send_and_run(session, UNTIL_EXPLAINED, 0, &response, &cause)) {
+        json_decref(response.json);
+        queue_drop(session);
+    } else if (cause.kind != DIAG_ERROR) {
+        VEC_PUSH(&session->aftermath, xasprintf("on the GPU, %s", err->message));
+        *err = cause;
+    }
+}
+
+static void after_failure(struct session *session, pid_t worker, struct diag *err)
+{
+    bool faulted = session->link.pid != worker && session_on_gpu(session) && !interrupted;
+    size_t undone = session->queue->failed.reported;
+    if (faulted && session->workspace->settings.check == CHECK_AUTO && err->kind != DIAG_HANG &&
+        err->kind != DIAG_ASSERT && err->kind != DIAG_LAUNCH)
+        explain_fault(session, err);
+    if (undone > 1)
+        VEC_PUSH(&session->aftermath,
+                 xasprintf("all %zu queued launches and copies were undone: the arrays are as they "
+                           "were at the last wait",
+                           undone));
+}
+
+bool queue_run(struct session *session, enum until until, uint32_t id, bool *reached,
+               struct diag *err)
+{
+    struct queue *queue = session->queue;
+    struct response response;
+    bool has_work = queue->now.work.count > 0;
+    if (reached)
+        *reached = true;
+    if (!has_work && (!queue->unordered || until == UNTIL_IDLE || until == UNTIL_STARTED))
+        return true;
+    if (!remote_ready(session, err))
+        return queue_drop(session), false;
+
+    pid_t worker = session->link.pid;
+    if (!send_and_run(session, until, id, &response, err)) {
+        if (has_work)
+            after_failure(session, worker, err);
+        return false;
+    }
+    bool ok = true;
+    queue->unordered = until != UNTIL_DEVICE;
+    if (reached)
+        *reached = get_flag(response.json, "reached");
+    if (until == UNTIL_CHECKED) {
+        emit(session, "check",
+             json_pack(
+                 "{sO sb}", "kernel",
+                 json_object_get(queue->now.work.at[queue->now.work.count - 1].about, "kernel"),
+                 "complete", !queue->unchecked));
+        emit_remarks(session);
+        batch_clear(&queue->now);
+    } else if (get_flag(response.json, "idle")) {
+        ok = conclude(session, response.json, err);
+    }
+    json_decref(response.json);
+    return ok;
+}
+
+bool queue_sync(struct session *session, struct diag *err)
+{
+    return queue_run(session, UNTIL_DEVICE, 0, NULL, err);
+}
+
+bool queue_settle(struct session *session, struct diag *err)
+{
+    return queue_run(session, UNTIL_IDLE, 0, NULL, err);
+}

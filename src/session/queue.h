@@ -1,0 +1,40 @@
+/* Work that waits in the shell, to go to the device in one batch. */
+#ifndef GRIDSH_SESSION_QUEUE_H
+#define GRIDSH_SESSION_QUEUE_H
+
+#include "session/session.h"
+
+struct queue *queue_new(void);
+void queue_free(struct queue *queue);
+
+/* Takes over ENTRY, and ABOUT: the fields of a `launch` or `copy` event, or NULL. EVENT is the
+ * number of the event that it records, or 0. */
+bool queue_add(struct session *session, struct entry entry, json_t *about, uint32_t event,
+               struct diag *err);
+/* How many launches and copies are waiting or running. */
+size_t queue_length(const struct session *session);
+bool queue_in_flight(const struct session *session);
+/* Forget the work. Only for work that has not been sent, or whose worker has gone. */
+void queue_drop(struct session *session);
+
+/* After Ctrl-C: forget the work, and stop whatever of it has begun. */
+void queue_cancel(struct session *session);
+
+/* Send the work, and stay with it as UNTIL says. When the device turns out idle, report on the
+ * work. If any fails, all of it is undone. REACHED may be NULL. */
+bool queue_run(struct session *session, enum until until, uint32_t id, bool *reached,
+               struct diag *err);
+/* The learner's wait for the whole device. */
+bool queue_sync(struct session *session, struct diag *err);
+/* The shell's own wait, which hides no race between streams. */
+bool queue_settle(struct session *session, struct diag *err);
+
+/* For commands that hand work to the worker themselves. */
+
+/* Send what has not been sent, to wait in the worker for the next request. */
+bool queue_send(struct session *session, struct diag *err);
+/* Queue again the work that failed last. False if there is none, or if anything changed since. */
+bool queue_retry(struct session *session);
+struct request queue_run_request(const struct session *session, enum until until, uint32_t id);
+
+#endif

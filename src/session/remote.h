@@ -1,0 +1,30 @@
+/* Asking things of the worker, and replacing it when it is lost or spoiled. */
+#ifndef GRIDSH_SESSION_REMOTE_H
+#define GRIDSH_SESSION_REMOTE_H
+
+#include "session/session.h"
+
+struct response {
+    json_t *json; /* the caller releases it; NULL after a failure */
+    const void *bytes;
+    const uint8_t *written; /* NULL if all are. It and BYTES last until the next call. */
+    size_t size;
+};
+
+/* Move to another device, with all state. On failure, the old device stays. */
+bool remote_choose_device(struct session *session, const char *name, struct diag *err);
+
+/* Make sure that there is a worker, and that it has caught up. The calls below do so themselves. */
+bool remote_ready(struct session *session, struct diag *err);
+/* RESPONSE may be NULL. */
+bool remote_call(struct session *session, struct request *request, struct response *response,
+                 struct diag *err);
+/* The same for a request that changes the state. Takes over ENTRY, and keeps it on success. */
+bool remote_change(struct session *session, struct entry entry, struct response *response,
+                   struct diag *err);
+/* Needs no worker, and cannot fail. */
+void remote_release(struct session *session, uint32_t id);
+/* End the worker, and with it all queued work. The next call starts from the journal. */
+void remote_abandon(struct session *session);
+
+#endif

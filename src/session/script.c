@@ -1,0 +1,212 @@
+#include "session/script.h"
+
+#include "base/file.h"
+#include "session/define.h"
+#include "session/execute.h"
+#include "session/queue.h"
+#include "session/workspace.h"
+
+#include <stdlib.h>
+
+enum { DEEPEST_SCRIPT = 32, NAMED_SCRIPTS = 4, LONGEST_TRANSCRIPT = 2 << 20 };
+
+enum reading { READ_NOTHING, READ_UNFINISHED, READ_MISTAKE, READ_STATEMENT };
+
+/* Read one statement from *REST, and move past it. */
+static enum reading read_statement(struct session *session, const struct script *script,
+                                   struct span *rest, struct arena *arena, struct stmt **stmt,
+                                   struct diag *err)
+{
+    struct parser p = parser_start(*rest, session_vocabulary(session), arena, err);
+    if (!at_statement(&p)) {
+        if (p.lexer.cut_short)
+            return script->more_may_come ? READ_UNFINISHED : READ_NOTHING;
+        *rest = p.lexer.rest;
+        return READ_NOTHING;
+    }
+    struct lexer start = {.rest = p.token.at};
+    start.rest.end = rest->end;
+    if (!(*stmt = parse_statement(&p))) {
+        /* A mistake in the middle of a block is reported once the whole block is there. */
+        bool closed = skip_statement(&start);
+        if (script->more_may_come && (p.ran_out || !closed))
+            return READ_UNFINISHED;
+        *rest = p.ran_out ? p.lexer.rest : start.rest;
+        return READ_MISTAKE;
+    }
+    struct span after = p.token.at;
+    bool at_end = !at_statement(&p);
+    if (script->more_may_come && at_end &&
+        ((p.lexer.cut_short && after.begin == rest->end) ||
+         (!script->at_prompt && stmt_may_take_else(*stmt))))
+        return READ_UNFINISHED;
+    rest->begin = after.begin;
+    rest->line = after.line;
+    return READ_STATEMENT;
+}
+
+/* Definitions that follow one another take one compile, rather than one each. If they fail
+ * together they are run singly, so that the good ones stay. */
+static bool define_together(struct session *session, struct script *script,
+                            const struct stmt *first, struct diag *err)
+{
+    struct span rest = script->rest, code = first->at, ahead = rest;
+    struct arena arena = {0};
+    struct stmt *next;
+    while (read_statement(session, script, &ahead, &arena, &next, err) == READ_STATEMENT &&
+           next->kind == STMT_DEVICE_CODE) {
+        code = span_join(code, next->at);
+        rest = ahead;
+    }
+    arena_free(&arena);
+    if (code.end == first->at.end || queue_length(session) ||
+        !define_code(session, code, NULL, err))
+        return false;
+    script->rest = rest;
+    return true;
+}
+
+void script_record(struct session *session, const char *text, size_t length)
+{
+    if (!session->recording || session->in_lesson_code || session->control_depth)
+        return;
+    session->transcript_full |= session->transcript.length > LONGEST_TRANSCRIPT;
+    if (!session->transcript_full)
+        text_addf(&session->transcript, "%.*s\n", (int)length, text);
+}
+
+/* Commands record themselves. */
+static bool changes_state(const struct stmt *stmt)
+{
+    if (stmt->kind == STMT_EXPRESSION)
+        return stmt->value->kind >= EXPR_ASSIGN;
+    return stmt->kind != STMT_COMMAND && stmt->kind != STMT_EXPECT;
+}
+
+/* A finding points into a kernel, so a script's reader also needs to know which statement it was.
+ */
+static void name_statement(struct session *session, struct span at, const struct diag *err)
+{
+    uint32_t last = at.line;
+    for (int i = 0; i < span_length(at); i++)
+        last += span_text(at)[i] == '\n';
+    if (err->at.line &&
+        (!streq(err->at.file, at.source->name) || err->at.line < at.line || err->at.line > last))
+        VEC_PUSH(&session->aftermath,
+                 xasprintf("in the statement at %s:%u", at.source->name, at.line));
+}
+
+static bool run_statement(struct session *session, struct script *script, const struct stmt *stmt,
+                          struct diag *err)
+{
+    struct span done = stmt->at;
+    if (queue_length(session) == 0)
+        session->transcript_settled = session->transcript.length;
+    if (script->echo)
+        emit(session, "echo",
+             json_pack("{so}", "text", json_bytes(span_text(done), span_length(done))));
+    if (stmt->kind == STMT_DEVICE_CODE && !script->echo &&
+        define_together(session, script, stmt, err)) {
+        done.end = script->rest.begin; /* it took in those that follow */
+    } else if (!execute(session, stmt, err)) {
+        if (!script->at_prompt && session->script_depth < NAMED_SCRIPTS)
+            name_statement(session, done, err);
+        return false;
+    }
+    if (changes_state(stmt))
+        script_record(session, span_text(done), span_length(done));
+    return true;
+}
+
+/* A mode takes lines, or the parts of one between semicolons. */
+static bool feed_mode(struct session *session, struct script *script, struct diag *err)
+{
+    struct lexer lexer = {.rest = script->rest};
+    struct token token;
+    while ((token = lex(&lexer)).kind == TOKEN_NEWLINE || token_is(token, ";"))
+        continue;
+    struct span line = token.at;
+    for (; token.kind != TOKEN_END && token.kind != TOKEN_NEWLINE && !token_is(token, ";");
+         token = lex(&lexer))
+        line = span_join(line, token.at);
+    script->rest = lexer.rest;
+    if (span_length(line) == 0)
+        return true;
+    if (script->echo)
+        emit(session, "echo",
+             json_pack("{so ss}", "text", json_bytes(span_text(line), span_length(line)), "prompt",
+                       session->mode.prompt));
+    bool ok = session->mode.take_line(session, line, err);
+    if (!ok)
+        diag_locate(err, line);
+    return ok;
+}
+
+bool script_run(struct session *session, struct script *script, struct diag *err)
+{
+    while (span_length(script->rest) && !session->quitting) {
+        struct arena arena = {0};
+        struct stmt *stmt;
+        enum reading reading = READ_STATEMENT;
+        bool ok;
+        if (session->mode.take_line) {
+            ok = feed_mode(session, script, err);
+        } else {
+            reading = read_statement(session, script, &script->rest, &arena, &stmt, err);
+            ok = reading == READ_STATEMENT ? run_statement(session, script, stmt, err)
+                                           : reading != READ_MISTAKE;
+        }
+        arena_free(&arena);
+        if (!ok && (!script->keep_going || interrupted))
+            return false;
+        if (!ok) {
+            emit_failure(session, err, false);
+            session->failed = true;
+        }
+        if (reading == READ_NOTHING || reading == READ_UNFINISHED)
+            break;
+    }
+    return true;
+}
+
+bool script_is_unfinished(struct session *session, const char *text)
+{
+    struct script script = {{"", text, 1, false}, .more_may_come = true, .at_prompt = true};
+    struct span rest = source_span(&script.source);
+    enum reading reading = session->mode.take_line ? READ_NOTHING : READ_STATEMENT;
+    while (reading >= READ_MISTAKE) {
+        struct arena arena = {0};
+        struct diag ignored;
+        struct stmt *stmt;
+        reading = read_statement(session, &script, &rest, &arena, &stmt, &ignored);
+        arena_free(&arena);
+    }
+    return reading == READ_UNFINISHED;
+}
+
+bool script_run_text(struct session *session, const struct source *source, bool echo,
+                     struct diag *err)
+{
+    struct script script = {*source, .echo = echo, .keep_going = session->keep_going};
+    script.rest = source_span(&script.source);
+    bool ok = ++session->script_depth <= DEEPEST_SCRIPT
+                  ? script_run(session, &script, err)
+                  : fail(err, "scripts run one another more than %d deep", DEEPEST_SCRIPT);
+    session->script_depth--;
+    return ok;
+}
+
+bool script_run_file(struct session *session, const char *path, bool echo, struct diag *err)
+{
+    struct text text = {0};
+    const char *outer = session->folder;
+    char *folder = path_folder(path);
+    session->folder = folder;
+    bool ok =
+        file_read_text(path, &text, err) &&
+        script_run_text(session, &(struct source){path, text_string(&text), 1, false}, echo, err);
+    session->folder = outer;
+    free(folder);
+    text_free(&text);
+    return ok;
+}

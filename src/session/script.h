@@ -1,0 +1,28 @@
+/* Running text, statement by statement. One loop serves the prompt, pipes, files and lessons. */
+#ifndef GRIDSH_SESSION_SCRIPT_H
+#define GRIDSH_SESSION_SCRIPT_H
+
+#include "session/session.h"
+
+struct script {
+    struct source source;
+    struct span rest;
+    bool more_may_come; /* so an unfinished statement is no error */
+    bool at_prompt;     /* so an `if` does not wait to see whether `else` follows */
+    bool echo;
+    bool keep_going; /* report failures, rather than return at the first */
+};
+
+/* Run the statements that are complete, and move script->rest past them. */
+bool script_run(struct session *session, struct script *script, struct diag *err);
+/* Whether TEXT ends in the middle of a statement. */
+bool script_is_unfinished(struct session *session, const char *text);
+
+/* Add a statement that has worked to the transcript, unless it is a part of a larger one. */
+void script_record(struct session *session, const char *text, size_t length);
+
+bool script_run_text(struct session *session, const struct source *source, bool echo,
+                     struct diag *err);
+bool script_run_file(struct session *session, const char *path, bool echo, struct diag *err);
+
+#endif

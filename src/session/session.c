@@ -1,0 +1,141 @@
+#include "session/session.h"
+
+#include "base/system.h"
+#include "session/queue.h"
+#include "session/workspace.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+void session_start(struct session *session, struct front_end front, const char *worker_path)
+{
+    *session = (struct session){
+        .front = front,
+        .workspace = workspace_new(),
+        .worker_path = xstrdup(worker_path),
+        .queue = queue_new(),
+        .recording = true,
+        .started = seconds_now(),
+    };
+}
+
+bool session_hang_up(struct session *session)
+{
+    if (session->mode.leave)
+        session->mode.leave(session);
+    /* A GPU's worker takes long to end, and has nothing to say about it. */
+    bool ok = link_close(&session->link, !session_on_gpu(session) && !queue_in_flight(session));
+    queue_drop(session);
+    return ok;
+}
+
+void session_free(struct session *session)
+{
+    workspace_free(session, session->workspace);
+    queue_free(session->queue);
+    journal_free(&session->journal);
+    forget_aftermath(session);
+    text_free(&session->transcript);
+    free(session->aftermath.at);
+    free(session->further.at);
+    free(session->arrays.at);
+    free(session->streams_taken.at);
+    free(session->events.at);
+    free(session->worker_path);
+    free(session->device_name);
+    free(session->why_no_gpu);
+    json_decref(session->device);
+    json_decref(session->last);
+}
+
+void emit(struct session *session, const char *name, json_t *fields)
+{
+    json_t *event = json_pack("{ss}", "event", name);
+    json_object_update(event, fields);
+    json_decref(fields);
+    if (!session->muted)
+        session->front.emit(session->front.context, event);
+    json_decref(event);
+}
+
+static void emit_formatted(struct session *session, const char *name, const char *format,
+                           va_list args)
+{
+    char text[1024];
+    vsnprintf(text, sizeof text, format, args);
+    emit(session, name, json_pack("{so}", "text", json_text(text)));
+}
+
+void emit_note(struct session *session, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    emit_formatted(session, "note", format, args);
+    va_end(args);
+}
+
+void emit_trace(struct session *session, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    if (session->workspace->settings.trace)
+        emit_formatted(session, "trace", format, args);
+    va_end(args);
+}
+
+static void set_prefixed(json_t *object, const char *prefix, const char *key, json_t *value)
+{
+    char name[32];
+    SET_STRING(name, "%s%s", prefix, key);
+    json_object_set_new(object, name, value);
+}
+
+json_t *json_place(json_t *object, const char *prefix, const struct place *place)
+{
+    set_prefixed(object, prefix, "file", json_text(place->file));
+    set_prefixed(object, prefix, "line", json_integer(place->line));
+    if (place->column) {
+        set_prefixed(object, prefix, "column", json_integer(place->column));
+        set_prefixed(object, prefix, "width", json_integer(place->width));
+    }
+    set_prefixed(object, prefix, "source", json_text(place->text));
+    return object;
+}
+
+static void emit_diag(struct session *session, const struct diag *diag, bool expected)
+{
+    json_t *fields = json_object();
+    if (diag->kind != DIAG_ERROR)
+        json_object_set_new(fields, "kind", json_string(diag_kind_name(diag->kind)));
+    json_place(fields, "", &diag->at);
+    if (diag->other.line)
+        json_place(fields, "other_", &diag->other);
+    json_object_set_new(fields, "message", json_text(diag->message));
+    json_object_set_new(fields, "hint", json_text(diag->hint));
+    if (expected)
+        json_object_set_new(fields, "expected", json_true());
+    emit(session, diag->kind == DIAG_ERROR ? "error" : "finding", fields);
+}
+
+void emit_failure(struct session *session, const struct diag *failure, bool expected)
+{
+    emit_diag(session, failure, expected);
+    for (size_t i = 0; i < session->further.count; i++)
+        emit_diag(session, &session->further.at[i], expected);
+    emit_aftermath(session);
+}
+
+void emit_aftermath(struct session *session)
+{
+    for (size_t i = 0; i < session->aftermath.count; i++)
+        emit_note(session, "%s", session->aftermath.at[i]);
+    forget_aftermath(session);
+}
+
+void forget_aftermath(struct session *session)
+{
+    for (size_t i = 0; i < session->aftermath.count; i++)
+        free(session->aftermath.at[i]);
+    session->further.count = session->aftermath.count = 0;
+}

@@ -1,0 +1,103 @@
+/* A session is all that the shell knows: the learner's workspace, and the device behind it.
+ *
+ * The shell owns this state and a worker only holds a copy, so a worker can be replaced at any
+ * moment. Nothing here prints: what there is to say goes to the front end as events. */
+#ifndef GRIDSH_SESSION_SESSION_H
+#define GRIDSH_SESSION_SESSION_H
+
+#include "base/json.h"
+#include "lang/stmt.h"
+#include "session/journal.h"
+#include "session/link.h"
+
+struct array;
+struct session;
+struct values;
+struct workspace;
+
+struct front_end {
+    void *context;
+    void (*emit)(void *context, const json_t *event);
+    /* The `value` event, which may be too large to hold. */
+    bool (*emit_values)(void *context, const struct values *values, struct diag *err);
+    enum command_syntax (*command_syntax)(struct span word);
+    bool (*run_command)(void *context, const struct stmt *command, struct diag *err);
+    void (*suggest_command)(struct suggestion *suggestion);
+};
+
+/* While a mode is set, each line of input goes to it and not to the statement parser. */
+struct line_mode {
+    const char *prompt;
+    bool (*take_line)(struct session *session, struct span line, struct diag *err);
+    /* The input has ended, or the worker has. It must clear session->mode. */
+    void (*leave)(struct session *session);
+    void *state;
+};
+
+struct event_record {
+    bool taken, recorded;
+    double milliseconds; /* on the device's clock, which stands still between spans */
+};
+
+struct session {
+    struct front_end front;
+    struct workspace *workspace;
+    struct line_mode mode;
+
+    char *worker_path;
+    char *device_name; /* as the next worker will be asked for it */
+    json_t *device;    /* its properties, with "kind" and "index" */
+    char *why_no_gpu;
+    struct link link;
+    bool restored; /* the worker has caught up with the journal */
+    struct journal journal;
+    size_t trim_at; /* entries */
+
+    struct queue *queue;
+    uint32_t last_id;
+    VEC(struct array *) arrays; /* of every workspace */
+    VEC(bool) streams_taken;
+    VEC(struct event_record) events;
+    double device_clock, started; /* in milliseconds, and in seconds_now's terms */
+    json_t *last;                 /* the figures of the latest launch */
+
+    VEC(struct diag) further; /* findings to show after the one that a statement fails with */
+    VEC(char *) aftermath;    /* and then these notes */
+    bool muted;               /* emit nothing */
+    bool quitting;            /* run nothing more */
+    bool keep_going, failed;  /* scripts go on after a failure; one has failed */
+    unsigned control_depth;   /* loops and blocks that are running */
+    unsigned loop_depth;      /* and the loops alone */
+    unsigned script_depth;    /* scripts that are running */
+    unsigned name_depth;      /* macros and settings that are being worked out */
+    bool in_lesson_code;
+    struct text transcript;    /* the statements that changed something, for `save` and --resume */
+    size_t transcript_settled; /* its length when no work was last queued */
+    bool recording, transcript_full;
+    const char *folder; /* of the running script, for the files that it names; or NULL */
+};
+
+/* It has no device until remote_choose_device gives it one. */
+void session_start(struct session *session, struct front_end front, const char *worker_path);
+/* Let the worker go. False if it did not end well. */
+bool session_hang_up(struct session *session);
+void session_free(struct session *session);
+
+static inline bool session_on_gpu(const struct session *session)
+{
+    return streq(get_string(session->device, "kind"), "gpu");
+}
+
+/* Takes over FIELDS, an object, and adds the event's NAME. */
+void emit(struct session *session, const char *name, json_t *fields);
+PRINTF_LIKE(2) void emit_note(struct session *session, const char *format, ...);
+/* A runtime call that the statement stands for, shown after `set trace on`. */
+PRINTF_LIKE(2) void emit_trace(struct session *session, const char *format, ...);
+/* An error or a finding, with what came in its wake. EXPECTED is for `expect KIND:`. */
+void emit_failure(struct session *session, const struct diag *failure, bool expected);
+/* The notes alone, or drop them and the further findings. */
+void emit_aftermath(struct session *session);
+void forget_aftermath(struct session *session);
+json_t *json_place(json_t *object, const char *prefix, const struct place *place);
+
+#endif

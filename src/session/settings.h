@@ -1,0 +1,46 @@
+/* What `set` changes: the current launch's parameters, and how launches are run. */
+#ifndef GRIDSH_SESSION_SETTINGS_H
+#define GRIDSH_SESSION_SETTINGS_H
+
+#include "session/session.h"
+
+/* In the order in which a launch sets them, so that a grid can follow its block. */
+enum launch_setting {
+    SETTING_BLOCK,
+    SETTING_GRID,
+    SETTING_SHARED,
+    SETTING_STREAM,
+    LAUNCH_SETTINGS
+};
+
+extern const char *const launch_setting_names[LAUNCH_SETTINGS];
+
+struct settings {
+    char *launch[LAUNCH_SETTINGS]; /* each keeps its expression */
+    bool consulted[LAUNCH_SETTINGS];
+    char *call; /* the current kernel and its arguments, or NULL */
+    uint32_t latest_stream;
+
+    enum check_mode check;
+    char *flags;
+    double timeout;
+    uint64_t seed, randoms; /* RANDOMS counts the calls of random() since the seed was set */
+    uint32_t threads, output;
+    bool trace, optin;
+};
+
+struct settings settings_default(void);
+void settings_free(struct settings *settings);
+
+/* Work out the expression E, which may be a list of sizes with commas, into its field of *LAUNCH,
+ * and keep it as the setting. A NULL E stands for the default. */
+bool setting_change(struct session *session, enum launch_setting which, const struct expr *e,
+                    struct launch *launch, struct diag *err);
+/* Work out the expression that is kept. */
+bool setting_apply(struct session *session, enum launch_setting which, struct launch *launch,
+                   struct diag *err);
+/* Append "256" or "dim3(4, 4)", and so on. */
+void setting_format(const struct session *session, enum launch_setting which,
+                    const struct launch *launch, struct text *out);
+
+#endif

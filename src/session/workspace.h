@@ -1,0 +1,54 @@
+/* A workspace is what a learner has made: names, device code and settings. A lesson has its own. */
+#ifndef GRIDSH_SESSION_WORKSPACE_H
+#define GRIDSH_SESSION_WORKSPACE_H
+
+#include "session/program.h"
+#include "session/settings.h"
+
+enum symbol_kind { SYMBOL_SCALAR, SYMBOL_ARRAY, SYMBOL_STREAM, SYMBOL_EVENT, SYMBOL_TEXTURE };
+
+struct symbol {
+    enum symbol_kind kind;
+    char name[MAX_NAME];
+    bool is_const;
+
+    struct type type; /* a scalar; a dim3 is a uint3 that IS_SHAPE */
+    union number parts[MAX_PARTS];
+    bool is_set, is_shape;
+
+    struct array *array; /* an array, or the one that a `fetch` texture reads */
+
+    uint32_t id;    /* a texture; or the first of COUNT streams or events */
+    uint32_t count; /* 0 for one that is not in a list */
+};
+
+struct workspace {
+    VEC(struct symbol *) symbols; /* innermost last */
+    size_t scope;                 /* where the innermost scope's symbols begin */
+    struct program program;
+    struct settings settings;
+};
+
+struct workspace *workspace_new(void);
+/* No queued work may use it. */
+void workspace_free(struct session *session, struct workspace *workspace);
+
+struct symbol *symbol_find(const struct session *session, const char *name);
+/* Whether NAME can be declared. Ask before making anything for it. */
+bool symbol_name_is_free(const struct session *session, const char *name, struct diag *err);
+/* Takes over what SYMBOL holds, and replaces any of that name in the same scope. */
+bool symbol_declare(struct session *session, const struct symbol *symbol, struct diag *err);
+bool symbol_remove(struct session *session, struct symbol *symbol, struct diag *err);
+const char *symbol_kind_name(const struct symbol *symbol); /* "an array" */
+
+/* Returns what scope_leave needs. */
+size_t scope_enter(struct session *session);
+bool scope_leave(struct session *session, size_t outer, struct diag *err);
+
+/* The number of the first of COUNT new streams or events. */
+uint32_t streams_create(struct session *session, uint32_t count);
+uint32_t events_create(struct session *session, uint32_t count);
+/* Append "s1", "s[2]" or "0". */
+void stream_format(const struct session *session, uint32_t stream, struct text *out);
+
+#endif

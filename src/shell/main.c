@@ -1,0 +1,187 @@
+/* gridsh: a shell for learning CUDA by trying it. */
+#include "base/file.h"
+#include "session/queue.h"
+#include "session/script.h"
+#include "shell/options.h"
+#include "shell/paths.h"
+#include "shell/prompt.h"
+#include "shell/resume.h"
+
+#include <errno.h>
+#include <locale.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static void note_interrupt(int signal)
+{
+    (void)signal;
+    interrupted = 1;
+}
+
+/* Statements run as they arrive, so another program can drive the shell through a pipe. */
+static bool run_standard_input(struct shell *shell, struct diag *err)
+{
+    enum { AT_ONCE = 1 << 16 };
+    struct session *session = &shell->session;
+    struct script script = {.source.name = "<stdin>",
+                            .rest.line = 1,
+                            .more_may_come = true,
+                            .echo = shell->echo,
+                            .keep_going = session->keep_going};
+    struct text pending = {
+        0}; /* starts at the start of a line, script.rest.begin bytes before the next statement */
+    bool ok = true;
+    for (bool first = true; ok && script.more_may_come && !session->quitting; first = false) {
+        size_t had = pending.length;
+        ssize_t got = read(STDIN_FILENO, text_extend(&pending, AT_ONCE), AT_ONCE);
+        text_truncate(&pending, had + MAX(got, 0));
+        if (got < 0 || memchr(pending.at + had, '\0', got)) {
+            ok = fail(err, "cannot read the script: %s",
+                      got < 0 ? strerror(errno) : "it holds a zero byte, so it is not UTF-8 text");
+            break;
+        }
+        drop_carriage_returns(&pending, had - (had > 0));
+        script.rest.begin +=
+            first && starts_with(pending.at, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
+        script.more_may_come = got > 0;
+
+        const char *newline = memrchr(pending.at, '\n', pending.length);
+        size_t whole = !script.more_may_come ? pending.length
+                       : newline             ? (size_t)(newline + 1 - pending.at)
+                                             : 0;
+        script.source.text = pending.at;
+        script.rest = (struct span){&script.source, script.rest.begin,
+                                    MAX(whole, script.rest.begin), script.rest.line};
+        ok = script_run(session, &script, err);
+
+        newline = memrchr(pending.at, '\n', script.rest.begin);
+        size_t used = newline ? newline + 1 - pending.at : 0;
+        memmove(pending.at, pending.at + used, pending.length - used);
+        text_truncate(&pending, pending.length - used);
+        script.rest.begin -= used;
+    }
+    text_free(&pending);
+    return ok;
+}
+
+static bool run_input(struct shell *shell, struct input input, struct diag *err)
+{
+    struct session *session = &shell->session;
+    bool ok = input.text
+                  ? script_run_text(session, &(struct source){"<command>", input.text, 1, false},
+                                    shell->echo, err)
+              : streq(input.path, "-") ? run_standard_input(shell, err)
+                                       : script_run_file(session, input.path, shell->echo, err);
+    if (session->mode.leave)
+        session->mode.leave(session);
+    if (interrupted)
+        queue_cancel(session);
+    return ok && queue_settle(session, err);
+}
+
+static bool inputs_exist(const struct options *options, struct diag *err)
+{
+    for (size_t i = 0; i < options->inputs.count; i++) {
+        const char *path = options->inputs.at[i].path;
+        struct stat status;
+        if (!path || streq(path, "-"))
+            continue;
+        if (access(path, R_OK) != 0 || stat(path, &status) != 0 || S_ISDIR(status.st_mode))
+            return fail(err, "cannot open '%s': %s", path,
+                        strerror(access(path, R_OK) ? errno : EISDIR));
+        if (ends_with(path, ".cu"))
+            return fail(err, "this version of gridsh runs scripts, not whole programs such as '%s'",
+                        path) ||
+                   hint(err, "To try its kernels: gridsh -i -c 'load %s'", path);
+    }
+    return true;
+}
+
+static void introduce(struct shell *shell, bool prompts)
+{
+    struct session *session = &shell->session;
+    const char *name = get_string(session->device, "name");
+    if (prompts) {
+        char *text =
+            xasprintf("gridsh " PACKAGE_VERSION " on %s%s. Type `lesson` to begin, or `help`.",
+                      session_on_gpu(session) ? "" : "a simulated ", name);
+        emit(session, "banner", json_pack("{so}", "text", json_text(text)));
+        free(text);
+    }
+    if (session->why_no_gpu)
+        emit_note(session, "kernels run on the simulator, because %s", session->why_no_gpu);
+}
+
+static enum status run(struct shell *shell, struct options *options)
+{
+    struct session *session = &shell->session;
+    struct diag err;
+    bool reads_input = options->interactive || options->inputs.count == 0;
+    bool prompts = reads_input && isatty(STDIN_FILENO);
+    introduce(shell, prompts);
+    if (options->resume && !resume_restore(shell, &err))
+        return emit_failure(session, &err, false), STATUS_USAGE;
+    if (reads_input && !prompts)
+        VEC_PUSH(&options->inputs, (struct input){.path = "-"});
+
+    session->keep_going = options->keep_going;
+    for (size_t i = 0; i < options->inputs.count && !session->quitting; i++) {
+        if (run_input(shell, options->inputs.at[i], &err))
+            continue;
+        emit_failure(session, &err, false);
+        session->failed = true;
+        if (!options->keep_going || interrupted)
+            break;
+    }
+    if (!prompts || session->quitting)
+        return session->failed ? STATUS_FAILED : STATUS_OK;
+    shell->view.interactive = true;
+    prompt_run(shell);
+    return STATUS_OK;
+}
+
+static enum status open_and_run(struct options *options)
+{
+    struct shell shell = {
+        .view = {.json = options->json,
+                 .ascii = options->ascii || MB_CUR_MAX == 1,
+                 .color = options->color},
+        .data = data_folder(),
+        .echo = options->echo,
+    };
+    struct diag err;
+    enum status status = STATUS_USAGE;
+    char *worker = worker_path();
+    session_start(&shell.session, shell_front_end(&shell), worker);
+    if (inputs_exist(options, &err) && remote_choose_device(&shell.session, options->device, &err))
+        status = run(&shell, options);
+    else
+        emit_failure(&shell.session, &err, false);
+
+    view_settle(&shell.view);
+    bool ended_well = session_hang_up(&shell.session);
+    course_leave(&shell, &err);
+    session_free(&shell.session);
+    view_free(&shell.view);
+    free(shell.data);
+    free(shell.suggestion);
+    free(shell.draft);
+    free(shell.draft_of);
+    free(worker);
+    if (ferror(stdout))
+        fputs("gridsh: some of the output could not be written\n", stderr);
+    return status == STATUS_OK && (!ended_well || ferror(stdout)) ? STATUS_FAILED : status;
+}
+
+int main(int argc, char **argv)
+{
+    struct options options;
+    enum status status;
+    setlocale(LC_CTYPE, ""); /* and no more: numbers are always written as C writes them */
+    sigaction(SIGINT, &(struct sigaction){.sa_handler = note_interrupt}, NULL);
+    if (options_read(&options, argc, argv, &status))
+        status = open_and_run(&options);
+    free(options.inputs.at);
+    return status;
+}

@@ -1,0 +1,24 @@
+/* The command line. */
+#ifndef GRIDSH_SHELL_OPTIONS_H
+#define GRIDSH_SHELL_OPTIONS_H
+
+#include "view/view.h"
+
+enum status { STATUS_OK, STATUS_FAILED, STATUS_USAGE };
+
+struct input {
+    const char *text; /* of -c; or NULL, */
+    const char *path; /* and then a file, or "-" */
+};
+
+struct options {
+    const char *device;
+    VEC(struct input) inputs;
+    bool interactive, keep_going, resume, json, echo, ascii;
+    enum color_choice color;
+};
+
+/* False if the program is to end at once, with *STATUS. */
+bool options_read(struct options *options, int argc, char **argv, enum status *status);
+
+#endif

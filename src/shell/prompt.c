@@ -1,0 +1,172 @@
+#include "shell/prompt.h"
+
+#include "base/file.h"
+#include "session/program.h"
+#include "session/queue.h"
+#include "session/script.h"
+#include "shell/complete.h"
+#include "shell/resume.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <readline/history.h>
+#include <readline/readline.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { HISTORY_ENTRIES = 2000, HISTORY_LINES = 20000 };
+
+/* ---- History ---- */
+
+/* With timestamps, Readline's file tells where each entry starts, so one may have several lines. */
+static char *history_open(void)
+{
+    char *folder = user_folder("XDG_STATE_HOME", ".local/state");
+    char *path = folder ? path_resolve(folder, "history") : NULL;
+    free(folder);
+    using_history();
+    history_write_timestamps = 1;
+    history_comment_char = '#';
+    stifle_history(HISTORY_ENTRIES);
+    if (path) {
+        close(open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600));
+        history_truncate_file(path, HISTORY_LINES);
+        read_history(path);
+    }
+    return path;
+}
+
+static void history_remember(const char *path, const char *entry)
+{
+    const HIST_ENTRY *last = history_get(history_base + history_length - 1);
+    if (!entry[strspn(entry, " \t\n")] || (last && streq(last->line, entry)))
+        return;
+    add_history(entry);
+    if (path)
+        append_history(1, path);
+}
+
+/* ---- One line ---- */
+
+static volatile sig_atomic_t resized;
+static struct {
+    char *line;
+    bool has_come;
+} reading;
+
+static void note_resize(int signal)
+{
+    (void)signal;
+    resized = 1;
+}
+
+static void take_line(char *line)
+{
+    reading.line = line;
+    reading.has_come = true;
+    rl_callback_handler_remove();
+}
+
+/* NULL at the end of input, or after Ctrl-C. Readline's callback interface lets us see that. */
+static char *read_line(const char *prompt, const char *suggestion)
+{
+    reading.has_come = false;
+    rl_callback_handler_install(prompt, take_line);
+    if (suggestion) {
+        rl_insert_text(suggestion);
+        rl_redisplay();
+    }
+    while (!reading.has_come) {
+        struct pollfd input = {STDIN_FILENO, POLLIN, 0};
+        int ready = interrupted ? 0 : poll(&input, 1, -1);
+        if (interrupted) {
+            rl_point = rl_end;
+            rl_redisplay();
+            rl_free_line_state();
+            rl_callback_sigcleanup();
+            fputs("^C", rl_outstream);
+            take_line(NULL);
+        } else if (resized) {
+            resized = 0;
+            rl_resize_terminal();
+        } else if (ready > 0) {
+            rl_callback_read_char();
+        }
+    }
+    if (!reading.line)
+        fputc('\n', rl_outstream);
+    return reading.line;
+}
+
+/* ---- One entry ---- */
+
+/* Lines, until they make whole statements. False at the end of input. */
+static bool read_entry(struct shell *shell, struct text *entry, bool *continuing)
+{
+    struct session *session = &shell->session;
+    do {
+        *continuing = entry->length > 0;
+        char *line = read_line(*continuing            ? ". "
+                               : session->mode.prompt ? session->mode.prompt
+                                                      : "> ",
+                               shell->suggestion);
+        free(shell->suggestion);
+        shell->suggestion = NULL;
+        if (!line)
+            return interrupted || *continuing;
+        text_addf(entry, "%s\n", line);
+        drop_carriage_returns(entry, 0);
+        free(line);
+    } while (script_is_unfinished(session, entry->at));
+    return true;
+}
+
+/* Each entry ends with the shell's own wait, so the learner sees at once what it did. */
+static void run_entry(struct session *session, const char *entry)
+{
+    struct script script = {.source = {PROMPT_SOURCE, entry, 1, false}, .at_prompt = true};
+    struct diag err;
+    script.rest = source_span(&script.source);
+    bool ok = script_run(session, &script, &err);
+    if (!ok && interrupted)
+        queue_cancel(session);
+    if (!ok)
+        emit_failure(session, &err, false);
+    interrupted = 0;
+    if (!session->mode.take_line && !queue_settle(session, &err))
+        emit_failure(session, &err, false);
+}
+
+void prompt_run(struct shell *shell)
+{
+    struct session *session = &shell->session;
+    struct text saved = {0};
+    bool continuing = false;
+    rl_readline_name = "gridsh";
+    rl_outstream = shell->view.json || !isatty(STDOUT_FILENO) ? stderr : stdout;
+    rl_catch_signals = rl_catch_sigwinch = 0;
+    rl_variable_bind("enable-bracketed-paste", "on");
+    completion_install(shell, &continuing);
+    sigaction(SIGWINCH, &(struct sigaction){.sa_handler = note_resize, .sa_flags = SA_RESTART},
+              NULL);
+    char *history = history_open();
+
+    for (bool more = true; more && !session->quitting;) {
+        struct text entry = {0};
+        interrupted = 0;
+        view_settle(&shell->view);
+        more = read_entry(shell, &entry, &continuing);
+        text_truncate(&entry, entry.length - (entry.length > 0));
+        history_remember(history, text_string(&entry));
+        if (!more && session->mode.leave) { /* Ctrl-D leaves the debugger, not the shell */
+            session->mode.leave(session);
+            more = true;
+        } else if (!interrupted) {
+            run_entry(session, text_string(&entry));
+        }
+        resume_save(shell, &saved);
+        text_free(&entry);
+    }
+    free(history);
+    text_free(&saved);
+}

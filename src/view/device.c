@@ -1,0 +1,131 @@
+/* A device's properties, the main ones explained. */
+#include "view/text.h"
+
+#include <stdlib.h>
+
+enum unit { UNIT_COUNT, UNIT_BYTES, UNIT_KILOHERTZ, UNIT_BITS, UNIT_FLOPS, UNIT_RATE, UNIT_SHAPE };
+
+/* clang-format off */
+static const struct {
+    const char *key; /* NULL for a heading */
+    enum unit unit;
+    const char *meaning;
+} main_properties[] = {
+    {NULL, 0, "Computing"},
+    {"multiProcessorCount",         UNIT_COUNT,     "SMs; each runs whole blocks"},
+    {"coresPerSM",                  UNIT_COUNT,     "float operations an SM starts a tick"},
+    {"clockRate",                   UNIT_KILOHERTZ, "ticks a second"},
+    {"peakFlops",                   UNIT_FLOPS,     "SMs x cores x clock x 2 (a*b + c)"},
+    {"warpSize",                    UNIT_COUNT,     "threads that move together"},
+    {NULL, 0, "Memory"},
+    {"totalGlobalMem",              UNIT_BYTES,     "for your arrays"},
+    {"memoryClockRate",             UNIT_KILOHERTZ, "data moves twice a tick"},
+    {"memoryBusWidth",              UNIT_BITS,      "moved at once"},
+    {"peakBandwidth",               UNIT_RATE,      "clock x 2 x width"},
+    {"l2CacheSize",                 UNIT_BYTES,     "cache that all the SMs share"},
+    {"totalConstMem",               UNIT_BYTES,     "for __constant__ variables"},
+    {NULL, 0, "Limits"},
+    {"maxThreadsPerBlock",          UNIT_COUNT,     "threads in one block"},
+    {"maxThreadsDim",               UNIT_SHAPE,     "a block in x, y and z"},
+    {"maxGridSize",                 UNIT_SHAPE,     "a grid"},
+    {"sharedMemPerBlock",           UNIT_BYTES,     "shared memory for one block"},
+    {"regsPerBlock",                UNIT_COUNT,     "registers for one block"},
+    {"maxThreadsPerMultiProcessor", UNIT_COUNT,     "threads on one SM at once"},
+};
+/* clang-format on */
+
+static void format_property(struct text *out, const json_t *value, enum unit unit)
+{
+    double number = json_number_value(value);
+    size_t i;
+    const json_t *size;
+    if (json_is_array(value)) {
+        json_array_foreach (value, i, size)
+            text_addf(out, "%s%lld", i ? " x " : "", json_integer_value(size));
+    } else if (!json_is_number(value)) {
+        text_add(out, "unknown");
+    } else if (unit == UNIT_BYTES) {
+        format_bytes(out, number);
+    } else if (unit == UNIT_KILOHERTZ) {
+        text_addf(out, "%.0f MHz", number / 1e3);
+    } else if (unit == UNIT_FLOPS) {
+        text_addf(out, "%.1f TFLOP/s", number / 1e12);
+    } else if (unit == UNIT_RATE) {
+        text_addf(out, "%.0f GB/s", number / 1e9);
+    } else {
+        text_addf(out, "%.0f%s", number, unit == UNIT_BITS ? " bits" : "");
+    }
+}
+
+static bool is_explained(const char *key)
+{
+    for (size_t i = 0; i < COUNT(main_properties); i++)
+        if (main_properties[i].key && streq(key, main_properties[i].key))
+            return true;
+    return among(key, strlen(key), "event kind index name major minor brief");
+}
+
+static void put_others(struct view *view, const json_t *device)
+{
+    const char *key;
+    const json_t *value;
+    put(view, STYLE_STRONG, "The rest\n");
+    put(view, STYLE_PLAIN, "  ");
+    struct flow flow = flow_start(view, 2, 2);
+    json_object_foreach ((json_t *)device, key, value) {
+        struct text item = {0};
+        if (is_explained(key))
+            continue;
+        text_addf(&item, "%s ", key);
+        format_property(&item, value, UNIT_COUNT);
+        text_add(&item, ";");
+        flow_add_whole(&flow, STYLE_FAINT, item.at, item.length);
+        flow.space_due = true;
+        text_free(&item);
+    }
+    put(view, STYLE_PLAIN, "\n");
+}
+
+void render_device(struct view *view, const json_t *device)
+{
+    put(view, STYLE_STRONG, "%s", get_string(device, "name"));
+    if (streq(get_string(device, "kind"), "gpu"))
+        put(view, STYLE_PLAIN, " (GPU %lld)", get_integer(device, "index"));
+    else
+        put(view, STYLE_PLAIN, " (simulated)");
+    put(view, STYLE_PLAIN, ", compute capability %lld.%lld\n", get_integer(device, "major"),
+        get_integer(device, "minor"));
+    for (size_t i = 0; i < COUNT(main_properties); i++) {
+        struct text value = {0};
+        if (!main_properties[i].key) {
+            put(view, STYLE_STRONG, "%s\n", main_properties[i].meaning);
+            continue;
+        }
+        format_property(&value, json_object_get(device, main_properties[i].key),
+                        main_properties[i].unit);
+        put(view, STYLE_CODE, "  %-28s", main_properties[i].key);
+        put(view, STYLE_PLAIN, "%-12s  ", value.at);
+        put(view, STYLE_FAINT, "%s\n", main_properties[i].meaning);
+        text_free(&value);
+    }
+    put_others(view, device);
+}
+
+void render_devices(struct view *view, const json_t *event)
+{
+    size_t i;
+    const json_t *device;
+    json_array_foreach (json_object_get(event, "devices"), i, device) {
+        struct text memory = {0};
+        format_bytes(&memory, get_number(device, "totalGlobalMem"));
+        put(view, STYLE_GOOD, "%c ", get_flag(device, "current") ? '*' : ' ');
+        put(view, STYLE_CODE, "%-12s", get_string(device, "id"));
+        put(view, STYLE_PLAIN, "%-26s %3lld SMs  %8s  capability %lld.%lld\n",
+            get_string(device, "name"), get_integer(device, "multiProcessorCount"), memory.at,
+            get_integer(device, "major"), get_integer(device, "minor"));
+        text_free(&memory);
+    }
+    if (*get_string(event, "why_no_gpu"))
+        put(view, STYLE_FAINT, "There is no GPU: %s.\n", get_string(event, "why_no_gpu"));
+    put_message(view, 0, 0, STYLE_FAINT, "`device NAME` moves your work to one of these.");
+}

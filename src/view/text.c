@@ -1,0 +1,142 @@
+#include "view/text.h"
+
+#include <stdarg.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+#include <utf8proc.h>
+
+/* The character at BYTES, and its length. A byte that is not UTF-8 comes as a negative code. */
+static size_t decode(const char *bytes, size_t length, int32_t *code)
+{
+    utf8proc_ssize_t size =
+        utf8proc_iterate((const utf8proc_uint8_t *)bytes, (utf8proc_ssize_t)length, code);
+    return size > 0 ? (size_t)size : 1;
+}
+
+void put_bytes(struct view *view, enum style style, const char *bytes, size_t length)
+{
+    static const char *const codes[] = {"", "1", "2", "3", "36", "1;31", "1;33", "32"};
+    bool styled = view->colored && style != STYLE_PLAIN && length;
+    if (styled)
+        fprintf(view->file, "\033[%sm", codes[style]);
+    for (size_t at = 0, size; at < length; at += size) {
+        int32_t code;
+        size = decode(bytes + at, length - at, &code);
+        if (code == '\n' || code == '\t' || (code >= ' ' && code < 0x7f) || code >= 0xa0)
+            fwrite(bytes + at, 1, size, view->file);
+        else
+            fprintf(view->file, "\\x%02x", code < 0 ? (unsigned char)bytes[at] : (unsigned)code);
+    }
+    if (styled)
+        fputs("\033[0m", view->file);
+}
+
+void put(struct view *view, enum style style, const char *format, ...)
+{
+    char *text;
+    va_list args;
+    va_start(args, format);
+    int length = vasprintf(&text, format, args);
+    va_end(args);
+    if (length >= 0) {
+        put_bytes(view, style, text, length);
+        free(text);
+    }
+}
+
+unsigned view_width(const struct view *view)
+{
+    enum { USUAL = 80, NARROWEST = 30 };
+    struct winsize size;
+    const char *columns = getenv("COLUMNS");
+    unsigned long width = ioctl(fileno(view->file), TIOCGWINSZ, &size) == 0 ? size.ws_col
+                          : columns ? strtoul(columns, NULL, 10)
+                                    : 0;
+    return width ? MIN(MAX(width, NARROWEST), UINT16_MAX) : USUAL;
+}
+
+unsigned display_width(const char *bytes, size_t length)
+{
+    unsigned width = 0;
+    for (size_t at = 0; at < length;) {
+        int32_t code;
+        at += decode(bytes + at, length - at, &code);
+        width += code < 0 ? 1 : utf8proc_charwidth(code);
+    }
+    return width;
+}
+
+/* ---- Wrapping ---- */
+
+struct flow flow_start(struct view *view, unsigned column, unsigned indent)
+{
+    enum { WIDEST_READABLE = 100 };
+    return (struct flow){view, column, indent, MIN(view_width(view), WIDEST_READABLE) - 1, false};
+}
+
+void flow_add_whole(struct flow *flow, enum style style, const char *text, size_t length)
+{
+    unsigned width = display_width(text, length);
+    /* Punctuation after a change of style may overhang by one; the width leaves room for it. */
+    if (flow->space_due && flow->column + 1 + width > flow->width) {
+        put(flow->view, STYLE_PLAIN, "\n%*s", (int)flow->indent, "");
+        flow->column = flow->indent;
+    } else if (flow->space_due) {
+        put(flow->view, STYLE_PLAIN, " ");
+        flow->column++;
+    }
+    put_bytes(flow->view, style, text, length);
+    flow->column += width;
+    flow->space_due = false;
+}
+
+void flow_add(struct flow *flow, enum style style, const char *text, size_t length)
+{
+    for (const char *end = text + length; text < end;) {
+        const char *stop = text;
+        while (stop < end && *stop != ' ' && *stop != '\n')
+            stop++;
+        if (stop > text)
+            flow_add_whole(flow, style, text, stop - text);
+        flow->space_due = stop < end;
+        text = stop + (stop < end);
+    }
+}
+
+void put_message(struct view *view, unsigned column, unsigned indent, enum style style,
+                 const char *text)
+{
+    struct flow flow = flow_start(view, column, indent);
+    if (!isatty(fileno(view->file)))
+        flow.width = UINT32_MAX;
+    while (*text) {
+        const char *close = *text == '`' ? strchr(text + 1, '`') : NULL;
+        size_t length = close ? (size_t)(close + 1 - text) : strcspn(text + 1, "`") + 1;
+        (close ? flow_add_whole : flow_add)(&flow, close ? STYLE_CODE : style, text, length);
+        text += length;
+    }
+    put(view, STYLE_PLAIN, "\n");
+}
+
+/* ---- Quantities ---- */
+
+void format_time(struct text *out, double microseconds)
+{
+    if (microseconds < 999.95)
+        text_addf(out, "%.1f us", microseconds);
+    else if (microseconds < 999995)
+        text_addf(out, "%.2f ms", microseconds / 1e3);
+    else
+        text_addf(out, "%.2f s", microseconds / 1e6);
+}
+
+void format_bytes(struct text *out, double bytes)
+{
+    static const char *const units[] = {"bytes", "KiB", "MiB", "GiB", "TiB"};
+    size_t unit = 0;
+    for (; bytes >= 1024 && unit + 1 < COUNT(units); unit++)
+        bytes /= 1024;
+    text_addf(out, "%.*f %s", bytes == (double)(uint64_t)bytes ? 0 : 1, bytes,
+              bytes == 1 && !unit ? "byte" : units[unit]);
+}

@@ -1,0 +1,61 @@
+/* What the text views share: styles, safe output, and wrapping. */
+#ifndef GRIDSH_VIEW_TEXT_H
+#define GRIDSH_VIEW_TEXT_H
+
+#include "view/view.h"
+
+/* The terminal's own colours, which its theme keeps readable. */
+enum style {
+    STYLE_PLAIN,
+    STYLE_STRONG,
+    STYLE_FAINT,
+    STYLE_SLANTED,
+    STYLE_CODE,
+    STYLE_BAD,
+    STYLE_WARN,
+    STYLE_GOOD
+};
+
+/* Control characters come out as harmless escapes, so that text cannot drive the terminal. */
+PRINTF_LIKE(3) void put(struct view *view, enum style style, const char *format, ...);
+void put_bytes(struct view *view, enum style style, const char *bytes, size_t length);
+
+/* The terminal's width; or $COLUMNS, or 80. */
+unsigned view_width(const struct view *view);
+/* The columns that some UTF-8 takes. */
+unsigned display_width(const char *bytes, size_t length);
+
+/* Words, filled into lines. */
+struct flow {
+    struct view *view;
+    unsigned column, indent, width;
+    bool space_due;
+};
+
+struct flow flow_start(struct view *view, unsigned column, unsigned indent);
+void flow_add(struct flow *flow, enum style style, const char *text, size_t length);
+/* Text that no line break may split. */
+void flow_add_whole(struct flow *flow, enum style style, const char *text, size_t length);
+/* A message whose `quoted` parts are code. It is wrapped only on a terminal. Ends the line. */
+void put_message(struct view *view, unsigned column, unsigned indent, enum style style,
+                 const char *text);
+
+/* Append "6.3 us", "1.25 ms" or "3.1 s". */
+void format_time(struct text *out, double microseconds);
+/* Append "48 KiB". */
+void format_bytes(struct text *out, double bytes);
+
+typedef void renderer(struct view *view, const json_t *event);
+
+renderer render_problem, render_warning;            /* problem.c */
+renderer render_work, render_batch, render_running; /* launch.c */
+renderer render_device, render_devices;             /* device.c */
+renderer render_names, render_code, render_settings, render_commands, render_command, render_lesson,
+    render_step;       /* listing.c */
+renderer render_prose; /* markdown.c */
+bool render_values(struct view *view, const struct values *values, struct diag *err); /* values.c */
+bool write_values(const struct values *values, struct diag *err);
+/* Source text, set in by INDENT. */
+void put_code(struct view *view, unsigned indent, const char *code, size_t length);
+
+#endif

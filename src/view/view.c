@@ -1,0 +1,171 @@
+#include "view/text.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+static void render_output(struct view *view, const json_t *event)
+{
+    const json_t *text = json_object_get(event, "text");
+    size_t length = json_string_length(text);
+    put_bytes(view, STYLE_PLAIN, json_string_value(text), length);
+    if (length)
+        view->line_open = json_string_value(text)[length - 1] != '\n';
+}
+
+static void render_note(struct view *view, const json_t *event)
+{
+    put(view, STYLE_FAINT, "note: ");
+    put_message(view, 6, 2, STYLE_PLAIN, get_string(event, "text"));
+}
+
+static void render_unchecked(struct view *view, const json_t *event)
+{
+    put(view, STYLE_PLAIN, "  ");
+    put_message(view, 2, 2, STYLE_FAINT, get_string(event, "text"));
+}
+
+static void render_trace(struct view *view, const json_t *event)
+{
+    put(view, STYLE_FAINT, "  // ");
+    put(view, STYLE_CODE, "%s\n", get_string(event, "text"));
+}
+
+static void render_echo(struct view *view, const json_t *event)
+{
+    const char *prompt = json_object_get(event, "prompt") ? get_string(event, "prompt") : "> ";
+    for (const char *line = get_string(event, "text"); line; prompt = ". ") {
+        size_t length = strcspn(line, "\n");
+        put(view, STYLE_FAINT, "%s", prompt);
+        put_bytes(view, STYLE_STRONG, line, length);
+        put(view, STYLE_PLAIN, "\n");
+        line = line[length] ? line + length + 1 : NULL;
+    }
+}
+
+/* Text, or a set of figures. Numbers come through view_values. */
+static void render_value(struct view *view, const json_t *event)
+{
+    const json_t *value = json_object_get(event, "value");
+    const char *name = get_string(event, "name");
+    char *text = json_is_string(value) ? xstrdup(json_string_value(value))
+                                       : json_dumps(value, JSON_REAL_PRECISION(15));
+    put(view, STYLE_PLAIN, "%s%s%s\n", *name == '"' ? "" : name, *name == '"' ? "" : " = ",
+        text ? text : "");
+    free(text);
+}
+
+static void render_load(struct view *view, const json_t *event)
+{
+    size_t i;
+    const json_t *name;
+    struct text line = {0};
+    text_addf(&line, "loaded %s", get_string(event, "file"));
+    json_array_foreach (json_object_get(event, "kernels"), i, name)
+        text_addf(&line, "%s%s", i ? ", " : ": ", json_string_value(name));
+    if (*get_string(event, "passed_over"))
+        text_addf(&line, " (host code passed over: %s)", get_string(event, "passed_over"));
+    put_message(view, 0, 2, STYLE_FAINT, line.at);
+    text_free(&line);
+}
+
+static void render_check(struct view *view, const json_t *event)
+{
+    put(view, STYLE_STRONG, "%s", get_string(event, "kernel"));
+    put(view, STYLE_GOOD, "  no mistake found%s\n",
+        get_flag(event, "complete") ? "" : " in what could be checked");
+}
+
+static void render_banner(struct view *view, const json_t *event)
+{
+    put_message(view, 0, 0, STYLE_PLAIN, get_string(event, "text"));
+}
+
+static void render_save(struct view *view, const json_t *event)
+{
+    put(view, STYLE_FAINT, "saved %s\n", get_string(event, "file"));
+}
+
+/* An event that is not here is for programs only. */
+static const struct {
+    const char *event;
+    renderer *render;
+    bool aside; /* it is no result, so it goes to standard error */
+} renderers[] = {
+    {"banner", render_banner, false},      {"batch", render_batch, false},
+    {"check", render_check, false},        {"code", render_code, false},
+    {"command", render_command, false},    {"commands", render_commands, false},
+    {"copy", render_work, false},          {"device", render_device, false},
+    {"devices", render_devices, false},    {"echo", render_echo, false},
+    {"error", render_problem, true},       {"finding", render_problem, true},
+    {"launch", render_work, false},        {"lesson", render_lesson, false},
+    {"load", render_load, false},          {"names", render_names, false},
+    {"note", render_note, true},           {"output", render_output, false},
+    {"prose", render_prose, false},        {"running", render_running, true},
+    {"save", render_save, false},          {"settings", render_settings, false},
+    {"step", render_step, false},          {"trace", render_trace, false},
+    {"unchecked", render_unchecked, true}, {"value", render_value, false},
+    {"warning", render_warning, true},
+};
+
+static void aim(struct view *view, FILE *file)
+{
+    const char *no_color = getenv("NO_COLOR"), *term = getenv("TERM");
+    if (file != stdout)
+        fflush(stdout);
+    view->file = file;
+    view->colored =
+        view->color == COLOR_ALWAYS || (view->color == COLOR_AUTO && isatty(fileno(file)) &&
+                                        !(no_color && *no_color) && !(term && streq(term, "dumb")));
+}
+
+static void clear_bar(struct view *view)
+{
+    if (view->showing_bar)
+        fputs("\r\033[K", stderr);
+    view->showing_bar = false;
+}
+
+void view_settle(struct view *view)
+{
+    clear_bar(view);
+    if (view->line_open)
+        putchar('\n');
+    view->line_open = false;
+    fflush(stdout);
+}
+
+void view_event(struct view *view, const json_t *event)
+{
+    const char *name = get_string(event, "event");
+    if (view->json) {
+        json_dumpf(event, stdout,
+                   JSON_COMPACT | JSON_REAL_PRECISION(15) | (view->ascii ? JSON_ENSURE_ASCII : 0));
+        putchar('\n');
+    }
+    for (size_t i = 0; !view->json && i < COUNT(renderers); i++) {
+        if (!streq(name, renderers[i].event))
+            continue;
+        if (renderers[i].render == render_output || renderers[i].render == render_running)
+            clear_bar(view);
+        else if (renderers[i].render != render_work)
+            view_settle(view);
+        aim(view, renderers[i].aside && !get_flag(event, "expected") ? stderr : stdout);
+        renderers[i].render(view, event);
+    }
+    if (!streq(name, "launch")) /* which come in thousands, and are followed by a `batch` */
+        fflush(stdout);
+}
+
+bool view_values(struct view *view, const struct values *values, struct diag *err)
+{
+    view_settle(view);
+    aim(view, stdout);
+    bool ok = view->json ? write_values(values, err) : render_values(view, values, err);
+    fflush(stdout);
+    return ok;
+}
+
+void view_free(struct view *view)
+{
+    json_decref(view->batch);
+}

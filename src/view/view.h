@@ -1,0 +1,29 @@
+/* Turning events into text or JSON Lines. Nothing else in the shell prints. */
+#ifndef GRIDSH_VIEW_VIEW_H
+#define GRIDSH_VIEW_VIEW_H
+
+#include "session/arrays.h"
+
+#include <stdio.h>
+
+enum color_choice { COLOR_AUTO, COLOR_ALWAYS, COLOR_NEVER };
+
+struct view {
+    bool json, ascii;
+    enum color_choice color;
+    bool interactive; /* a learner is at the prompt */
+
+    FILE *file;       /* where the event under way goes */
+    bool colored;     /* and whether that takes colour */
+    bool line_open;   /* what a kernel printed did not end its line */
+    bool showing_bar; /* a progress bar is on the last line */
+    json_t *batch;    /* launches and copies that await their `batch` event, alike ones merged */
+};
+
+void view_event(struct view *view, const json_t *event);
+bool view_values(struct view *view, const struct values *values, struct diag *err);
+/* Leave the cursor at the start of a clear line, as a prompt needs. */
+void view_settle(struct view *view);
+void view_free(struct view *view);
+
+#endif

@@ -1,0 +1,48 @@
+/* Turning values into bytes and back.
+ *
+ * One function describes each structure for both directions: given a writing codec it appends
+ * the fields, and given a reading one it fills them in. A reader trusts nothing. After a field
+ * that is missing or out of range it gives zeros, and BAD is set. */
+#ifndef GRIDSH_WIRE_CODEC_H
+#define GRIDSH_WIRE_CODEC_H
+
+#include "base/array.h"
+#include "base/diag.h"
+#include "base/launch.h"
+
+struct codec {
+    struct text *out; /* NULL when reading */
+    const char *in;
+    size_t left;
+    struct arena *arena; /* for the lists and trees that are read */
+    bool bad;
+};
+
+static inline bool codec_reading(const struct codec *c)
+{
+    return !c->out;
+}
+
+/* A number, in the little-endian form that both ends have. */
+#define CODE(c, field) code_raw(c, &(field), sizeof(field))
+void code_raw(struct codec *c, void *bytes, size_t size);
+
+/* An enum, a bool or a count, which must be less than LIMIT. */
+#define CODE_BELOW(c, field, limit) ((field) = code_below(c, field, limit))
+uint32_t code_below(struct codec *c, uint32_t value, uint64_t limit);
+
+/* What these read points into the message. A NULL string is written as an empty one. */
+void code_bytes(struct codec *c, const void **bytes, size_t *size);
+void code_string(struct codec *c, const char **string);
+
+/* Code *COUNT. Returns ITEMS when writing, and when reading room for that many. */
+void *code_list(struct codec *c, void *items, size_t *count, size_t item_size);
+
+void code_type(struct codec *c, struct type *type);
+void code_array_info(struct codec *c, struct array_info *array);
+void code_texture_info(struct codec *c, struct texture_info *texture);
+void code_launch(struct codec *c, struct launch *launch);
+void code_place(struct codec *c, struct place *place);
+void code_diag(struct codec *c, struct diag *diag);
+
+#endif

@@ -1,0 +1,167 @@
+#include "wire/protocol.h"
+
+static void code_range(struct codec *c, struct range_request *range)
+{
+    CODE(c, range->first);
+    CODE(c, range->count);
+    code_bytes(c, &range->bytes, &range->size);
+    code_bytes(c, &range->written, &range->written_size);
+    CODE_BELOW(c, range->part_count, MAX_PARTS + 1);
+    for (unsigned i = 0; i < range->part_count; i++)
+        code_term(c, &range->parts[i]);
+}
+
+static void code_launch_request(struct codec *c, struct launch_request *r)
+{
+    CODE(c, r->module);
+    CODE(c, r->kernel);
+    code_string(c, &r->name);
+    code_string(c, &r->stream_name);
+    code_launch(c, &r->launch);
+    r->references = code_list(c, r->references, &r->reference_count, sizeof *r->references);
+    for (size_t i = 0; i < r->reference_count; i++)
+        CODE(c, r->references[i]);
+    r->writable = code_list(c, r->writable, &r->writable_count, sizeof *r->writable);
+    for (size_t i = 0; i < r->writable_count; i++)
+        CODE(c, r->writable[i]);
+    CODE_BELOW(c, r->timed, 2);
+    code_place(c, &r->at);
+}
+
+static void code_copy(struct codec *c, struct copy_request *copy)
+{
+    CODE(c, copy->to);
+    CODE(c, copy->from);
+    CODE(c, copy->stream);
+    CODE(c, copy->to_offset);
+    CODE(c, copy->from_offset);
+    CODE(c, copy->size);
+    code_place(c, &copy->at);
+    code_string(c, &copy->stream_name);
+}
+
+static void code_run(struct codec *c, struct run_request *run)
+{
+    CODE_BELOW(c, run->until, UNTIL_COUNT);
+    CODE_BELOW(c, run->check, CHECK_MODE_COUNT);
+    CODE(c, run->seed);
+    CODE(c, run->threads);
+    CODE(c, run->output_lines);
+    CODE(c, run->time_limit);
+}
+
+static void code_request(struct codec *c, struct request *r)
+{
+    CODE_BELOW(c, r->kind, REQUEST_KIND_COUNT);
+    CODE(c, r->id);
+    switch (r->kind) {
+    case REQUEST_HELLO:
+        CODE(c, r->hello.version);
+        code_string(c, &r->hello.device);
+        break;
+    case REQUEST_LOAD:
+        code_string(c, &r->load.source);
+        code_string(c, &r->load.flags);
+        code_string(c, &r->load.instances);
+        CODE_BELOW(c, r->load.with_debug, 2);
+        break;
+    case REQUEST_PTX:
+        CODE_BELOW(c, r->debug_build, 2);
+        break;
+    case REQUEST_ARRAY:
+        code_array_info(c, &r->array.info);
+        CODE(c, r->array.module);
+        code_string(c, &r->array.symbol);
+        break;
+    case REQUEST_TEXTURE:
+        CODE(c, r->texture.array);
+        code_texture_info(c, &r->texture.info);
+        break;
+    case REQUEST_WRITE:
+    case REQUEST_READ:
+    case REQUEST_FILL:
+    case REQUEST_WRITER:
+        code_range(c, &r->range);
+        break;
+    case REQUEST_FOLD:
+        CODE_BELOW(c, r->fold.fold, FOLD_COUNT);
+        CODE(c, r->fold.first);
+        CODE(c, r->fold.count);
+        code_term(c, &r->fold.term);
+        break;
+    case REQUEST_RUN:
+        code_run(c, &r->run);
+        break;
+    case REQUEST_LAUNCH:
+        code_launch_request(c, &r->launch);
+        break;
+    case REQUEST_COPY:
+        code_copy(c, &r->copy);
+        break;
+    case REQUEST_RECORD:
+    case REQUEST_WAIT:
+        CODE(c, r->stream);
+        break;
+    case REQUEST_DEVICES:
+    case REQUEST_DIGEST:
+    case REQUEST_RELEASE:
+    case REQUEST_KIND_COUNT:
+        break;
+    }
+}
+
+static void code_reply(struct codec *c, struct reply *r)
+{
+    CODE_BELOW(c, r->kind, REPLY_KIND_COUNT);
+    code_string(c, &r->json);
+    code_bytes(c, &r->bytes, &r->size);
+    code_bytes(c, &r->written, &r->written_size);
+    CODE(c, r->done);
+    CODE(c, r->total);
+    CODE(c, r->seconds);
+    CODE_BELOW(c, r->spoiled, 2);
+    code_diag(c, &r->diag);
+}
+
+/* Leave room for a message's length, and return where it is. */
+static size_t open_message(struct text *out)
+{
+    text_extend(out, sizeof(uint32_t));
+    return out->length - sizeof(uint32_t);
+}
+
+static void close_message(struct text *out, size_t start)
+{
+    uint32_t size = out->length - start - sizeof size;
+    memcpy(out->at + start, &size, sizeof size);
+}
+
+void request_write(struct text *out, struct request *request)
+{
+    size_t start = open_message(out);
+    code_request(&(struct codec){.out = out}, request);
+    close_message(out, start);
+}
+
+void reply_write(struct text *out, struct reply *reply)
+{
+    size_t start = open_message(out);
+    code_reply(&(struct codec){.out = out}, reply);
+    close_message(out, start);
+}
+
+bool request_read(struct request *request, const char *message, size_t size, struct arena *arena)
+{
+    struct codec c = {.in = message, .left = size, .arena = arena};
+    memset(request, 0, sizeof *request);
+    code_request(&c, request);
+    return !c.bad && c.left == 0;
+}
+
+bool reply_read(struct reply *reply, const char *message, size_t size)
+{
+    struct codec c = {.in = message, .left = size};
+    *reply = (struct reply){0};
+    code_reply(&c, reply);
+    return !c.bad && c.left == 0;
+}

@@ -1,0 +1,177 @@
+/* What the shell and its worker say to each other.
+ *
+ * The shell numbers every array, texture, module, stream and event. A request that queues work
+ * has no answer. Any other is answered by any number of interim replies, and then by REPLY_DONE
+ * or REPLY_FAILED. The comments show what REPLY_DONE then carries, as JSON. */
+#ifndef GRIDSH_WIRE_PROTOCOL_H
+#define GRIDSH_WIRE_PROTOCOL_H
+
+#include "wire/term.h"
+
+enum { PROTOCOL_VERSION = 1 };
+
+enum request_kind {
+    REQUEST_HELLO,   /* {kind, index, properties, why}: WHY there is no GPU, after "auto" */
+    REQUEST_DEVICES, /* {gpus: [properties], models: {name: properties}, why} */
+    REQUEST_LOAD,    /* {compiled, cached, log, kernels, instances} */
+    REQUEST_PTX,     /* the text, as bytes */
+    REQUEST_ARRAY,   /* {size}; it is 0 for a variable that the module lacks */
+    REQUEST_TEXTURE,
+    REQUEST_RELEASE,
+    REQUEST_WRITE,
+    REQUEST_READ,   /* bytes, and written */
+    REQUEST_DIGEST, /* {digest} of the array's contents */
+    REQUEST_FILL,
+    REQUEST_FOLD,   /* a union number, as bytes; for FOLD_FALSE {count, positions} */
+    REQUEST_WRITER, /* {writer}, if it is known */
+    REQUEST_RUN,    /* {notes, unchecked, reached, idle}; if idle {total_ms, times, stored} */
+
+    /* Work, which waits in the worker for the next REQUEST_RUN. */
+    REQUEST_LAUNCH,
+    REQUEST_COPY,
+    REQUEST_RECORD,
+    REQUEST_WAIT,
+    REQUEST_KIND_COUNT
+};
+
+static inline bool request_is_work(enum request_kind kind)
+{
+    return kind >= REQUEST_LAUNCH;
+}
+
+struct hello_request {
+    uint32_t version;
+    const char *device; /* as --device spells it */
+};
+
+struct load_request {
+    const char *source;
+    const char *flags;     /* for NVRTC, separated by spaces */
+    const char *instances; /* of templates, such as "sum<int>", one a line */
+    bool with_debug;       /* make the -G build now, beside the other, rather than when needed */
+};
+
+struct array_request {
+    struct array_info info; /* for a variable, dims[0] is taken from the module */
+    uint32_t module;        /* a variable lives in a module; 0 allocates */
+    const char *symbol;
+};
+
+/* Elements of the array whose id the request has. */
+struct range_request {
+    uint64_t first, count;
+    const void *bytes, *written; /* REQUEST_WRITE; WRITTEN is as in a reply */
+    size_t size, written_size;
+    struct term *parts[MAX_PARTS]; /* REQUEST_FILL */
+    unsigned part_count;
+};
+
+enum fold { FOLD_SUM, FOLD_MIN, FOLD_MAX, FOLD_FALSE, FOLD_COUNT };
+
+struct fold_request {
+    enum fold fold;
+    uint64_t first, count; /* positions */
+    struct term *term;     /* of a promoted type; bool for FOLD_FALSE */
+};
+
+/* A parameter that stands for an array's address, or a texture's handle. */
+struct reference {
+    uint32_t param, id;
+    int64_t offset;
+};
+
+struct launch_request {
+    uint32_t module, kernel;
+    const char *name, *stream_name;
+    struct launch launch;
+    struct reference *references;
+    uint32_t *writable; /* the arrays that it might change */
+    size_t reference_count, writable_count;
+    bool timed;
+    struct place at;
+};
+
+struct copy_request {
+    uint32_t to, from, stream;
+    uint64_t to_offset, from_offset, size; /* in bytes */
+    struct place at;
+    const char *stream_name;
+};
+
+enum check_mode { CHECK_OFF, CHECK_AUTO, CHECK_ON, CHECK_MODE_COUNT };
+
+/* How long the worker stays with the work that it starts. */
+enum until {
+    UNTIL_STARTED,
+    UNTIL_QUERY_STREAM, /* no longer, but tell whether it has been reached */
+    UNTIL_QUERY_EVENT,
+    UNTIL_STREAM,
+    UNTIL_EVENT,
+    UNTIL_DEVICE,
+    UNTIL_IDLE,      /* the shell's own wait: to the race checker, it orders nothing */
+    UNTIL_CHECKED,   /* only check the work, and drop it */
+    UNTIL_EXPLAINED, /* the same, with an ample budget: a GPU has faulted on this work */
+    UNTIL_COUNT
+};
+
+struct run_request {
+    enum until until; /* the request's id is the stream or event */
+    enum check_mode check;
+    uint64_t seed;
+    uint32_t threads, output_lines;
+    double time_limit;
+};
+
+struct request {
+    enum request_kind kind;
+    uint32_t id; /* of what it makes, or acts on */
+    union {
+        struct hello_request hello;
+        struct load_request load;
+        bool debug_build; /* REQUEST_PTX */
+        struct array_request array;
+        struct {
+            uint32_t array;
+            struct texture_info info;
+        } texture;
+        struct range_request range; /* REQUEST_WRITE, _READ, _FILL and _WRITER */
+        struct fold_request fold;
+        struct run_request run;
+        struct launch_request launch;
+        struct copy_request copy;
+        uint32_t stream; /* REQUEST_RECORD and _WAIT */
+    };
+};
+
+enum reply_kind {
+    REPLY_DONE,
+    REPLY_FAILED,   /* diag; if SPOILED, the device's state is lost and the worker must go */
+    REPLY_OUTPUT,   /* bytes that a kernel printed */
+    REPLY_NOTE,     /* bytes: a sentence for the learner */
+    REPLY_FINDING,  /* diag: one more, to be shown after the one that REPLY_FAILED will bring */
+    REPLY_PROGRESS, /* done, total */
+    REPLY_DEADLINE, /* diag: end me, and report this, if I say nothing for SECONDS; 0 lifts it */
+    REPLY_KIND_COUNT
+};
+
+struct reply {
+    enum reply_kind kind;
+    const char *json;
+    const void *bytes;
+    const void *written; /* 1 or 0 for each element read; empty if all are written */
+    size_t size, written_size;
+    uint64_t done, total;
+    double seconds;
+    bool spoiled;
+    struct diag diag;
+};
+
+/* Append a message to OUT, after its length. */
+void request_write(struct text *out, struct request *request);
+void reply_write(struct text *out, struct reply *reply);
+
+/* What is read points into MESSAGE and ARENA. False if the message is malformed. */
+bool request_read(struct request *request, const char *message, size_t size, struct arena *arena);
+bool reply_read(struct reply *reply, const char *message, size_t size);
+
+#endif

@@ -1,0 +1,103 @@
+/* The worker's state, and the handlers of the shell's requests. */
+#ifndef GRIDSH_WORKER_WORKER_H
+#define GRIDSH_WORKER_WORKER_H
+
+#include "compile/build.h"
+#include "device/device.h"
+#include "sim/check/checker.h"
+#include "wire/protocol.h"
+
+struct module {
+    char *source, *flags, *instances;
+    struct build optimised, debug;
+    struct sim_program *program, *debug_program;
+    void *loaded;                   /* on the device */
+    struct checker_module *checked; /* NULL until it is first needed */
+};
+
+/* Something that the shell has numbered. */
+struct object {
+    uint32_t id;
+    enum object_kind { OBJECT_ARRAY, OBJECT_TEXTURE, OBJECT_MODULE } kind;
+    union {
+        struct device_array array;
+        struct device_texture texture;
+        struct module module;
+    };
+};
+
+/* What the checker needs to know about a launch, beyond what the device does. */
+struct work_details {
+    struct module *module;
+    const uint32_t *writable;
+    size_t writable_count;
+};
+
+/* The work since the device was last idle. */
+struct queue {
+    VEC(struct work) work;
+    VEC(struct work_details) details;
+    size_t submitted;
+    struct arena arena;
+    uint64_t budget; /* what `check auto` may still spend */
+    bool malformed;  /* a piece of work made no sense, which the next run reports */
+};
+
+struct worker {
+    struct device *device;
+    struct checker *checker;
+    VEC(struct object *) objects;
+    struct queue queue;
+};
+
+/* What REPLY_DONE or REPLY_FAILED will carry. */
+struct answer {
+    json_t *json;
+    struct text bytes, written;
+    struct diag err;
+    bool spoiled;
+};
+
+typedef bool handler(struct worker *worker, const struct request *request, struct answer *answer);
+
+/* devices.c */
+handler handle_hello, handle_devices;
+
+/* objects.c */
+handler handle_array, handle_texture, handle_release, handle_read, handle_write, handle_digest,
+    handle_writer;
+struct object *object_add(struct worker *worker, uint32_t id, enum object_kind kind);
+struct object *object_find(const struct worker *worker, uint32_t id, enum object_kind kind,
+                           struct diag *err);
+/* The array, provided that it has COUNT elements from FIRST on. */
+struct device_array *array_find(const struct worker *worker, uint32_t id, uint64_t first,
+                                uint64_t count, struct diag *err);
+void objects_release(struct worker *worker);
+
+/* modules.c */
+handler handle_load, handle_ptx;
+/* The -G build, made and handed to the checker on first use. */
+struct checker_module *module_checked(struct worker *worker, struct module *module,
+                                      struct diag *err);
+void module_free(struct worker *worker, struct module *module);
+
+/* fill.c */
+handler handle_fill, handle_fold;
+
+/* queue.c */
+handler handle_run;
+void queue_work(struct worker *worker, const struct request *request);
+void queue_clear(struct queue *queue);
+/* Describe launch number INDEX of the queue to the checker, with no module and no budget. */
+struct check_launch queue_describe(const struct queue *queue, size_t index,
+                                   const struct run_request *run);
+
+/* replies.c */
+void replies_open(int fd);
+void reply_send(struct reply *reply);
+void reply_note(const char *sentence);
+/* Kernels' output and progress go to the shell, until LINES lines have been sent. */
+struct sim_listener output_begin(uint32_t lines);
+void output_end(void);
+
+#endif
