@@ -56,3 +56,7 @@ tests_unit_sim_LDADD = libsim.a libbase.a -lm
 tests_unit_ptx_fuzz_SOURCES = tests/unit/ptx_fuzz.c tests/unit/sim_rig.h tests/unit/tap.h
 tests_unit_ptx_fuzz_LDADD = libsim.a libbase.a -lm
 EXTRA_DIST += tests/unit/sim.ptx
+
+TESTS += tests/sim.py tests/cases.py
+EXTRA_DIST += tests/sim.py tests/cases.py tests/cases/results tests/cases/results.json \
+	bench/simulator.c bench/simulator.cu bench/simulator.py
