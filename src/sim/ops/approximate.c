@@ -42,7 +42,7 @@ static float full_log2(float x)
 /* The hardware's has a table of its own, which is not modelled: this is the true value. */
 static float hyperbolic_tangent(float x)
 {
-    return (float)tanh(x);
+    return (float)tanh((double)x);
 }
 
 static const struct function {

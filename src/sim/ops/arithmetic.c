@@ -3,6 +3,8 @@
 
 #include <fenv.h>
 
+enum { MAX_SOURCES = 3 };
+
 enum operation { ADD, SUB, MUL, FMA, DIV, RCP, SQRT, ABS, NEG, MINIMUM, MAXIMUM, COPYSIGN };
 
 static const struct form {
@@ -22,9 +24,9 @@ static const struct form {
 struct arithmetic {
     struct real_mode real;
     const struct form *form;
-    bool keep_nan;   /* min and max prefer NaN to a number */
-    bool xorsign;    /* they compare sizes, and multiply the signs */
-    bool negated[3]; /* see contract.h */
+    bool keep_nan;             /* min and max prefer NaN to a number */
+    bool xorsign;              /* they compare sizes, and multiply the signs */
+    bool negated[MAX_SOURCES]; /* see contract.h */
 };
 
 static const struct form *form_named(const char *opcode)
@@ -135,9 +137,9 @@ static uint64_t narrow_result(const struct arithmetic *how, const double *x)
 static uint64_t one_part(const struct arithmetic *how, const uint64_t *sources, unsigned part)
 {
     const struct format *format = how->real.format;
-    uint64_t in[3] = {0};
-    double x[3] = {0};
-    for (unsigned i = 0; i < how->form->sources; i++) {
+    uint64_t in[MAX_SOURCES] = {0};
+    double x[MAX_SOURCES] = {0};
+    for (unsigned i = 0; i < MAX_SOURCES && i < how->form->sources; i++) {
         in[i] = real_part(&how->real, sources[i], part);
         x[i] = how->negated[i] ? -real_value(format, in[i]) : real_value(format, in[i]);
     }

@@ -3,19 +3,19 @@
 enum { TILE_LINES = 8, LANES_IN_LINE = 4 };
 
 static const struct element elements[] = {
-    {"f16", 16, &format_f16, true},
-    {"bf16", 16, &format_bf16, true},
-    {"tf32", 32, &format_tf32, true},
-    {"f32", 32, &format_f32, true},
-    {"f64", 64, &format_f64, true},
-    {"e4m3", 8, &format_e4m3, true},
-    {"e5m2", 8, &format_e5m2, true},
-    {"s32", 32, NULL, true},
-    {"s8", 8, NULL, true},
-    {"u8", 8, NULL, false},
-    {"s4", 4, NULL, true},
-    {"u4", 4, NULL, false},
-    {"b1", 1, NULL, false},
+    {"f16", &format_f16, 16, true},
+    {"bf16", &format_bf16, 16, true},
+    {"tf32", &format_tf32, 32, true},
+    {"f32", &format_f32, 32, true},
+    {"f64", &format_f64, 64, true},
+    {"e4m3", &format_e4m3, 8, true},
+    {"e5m2", &format_e5m2, 8, true},
+    {"s32", NULL, 32, true},
+    {"s8", NULL, 8, true},
+    {"u8", NULL, 8, false},
+    {"s4", NULL, 4, true},
+    {"u4", NULL, 4, false},
+    {"b1", NULL, 1, false},
 };
 
 const struct element *element_named(const char *name)

@@ -11,8 +11,8 @@ enum { MAX_MATRIX = 16 * 256 /* elements */, MAX_FRAGMENT_REGISTERS = 8 };
 
 struct element {
     const char *name;
-    unsigned bits;
     const struct format *format; /* NULL for an integer */
+    unsigned bits;
     bool is_signed;
 };
 

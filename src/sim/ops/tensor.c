@@ -126,7 +126,7 @@ static uint64_t eight_bit_dot(const struct product *how, const struct term *a, c
 static void multiply_reals(const struct product *how, struct matrices *in)
 {
     struct shape shape = how->shape;
-    struct term rows[MAX_REAL_FACTOR], columns[MAX_REAL_FACTOR];
+    struct term rows[MAX_REAL_FACTOR] = {0}, columns[MAX_REAL_FACTOR] = {0};
     bool eight_bit = how->a.element->bits == 8;
     for (unsigned k = 0; k < shape.k; k++) {
         unsigned at = eight_bit ? eight_bit_order(k) : k;

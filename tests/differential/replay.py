@@ -1,0 +1,61 @@
+"""The simulator gives the answers that a real GPU gave, as kept in recorded.json.
+
+This replays a sample of each family of kernels. With GRIDSH_REPLAY=all it replays every one.
+"""
+
+import json
+import os
+import sys
+from pathlib import Path
+
+sys.path.append(str(Path(__file__).parent.parent))
+
+import answers
+import case
+import harness
+from suite import family_cases, run_batch
+
+RECORDING = json.loads(answers.RECORDED.read_text(encoding="utf-8"))
+EVERYTHING = os.environ.get("GRIDSH_REPLAY") == "all"
+
+
+class Replay(harness.Test):
+    def replay(self, family, step, wanted=lambda _: True):
+        seed, command = RECORDING["seed"], [harness.GRIDSH, "--device", "sim"]
+        cases = family_cases(family, seed)
+        recorded = dict(zip((each.name for each in cases), RECORDING[family], strict=True))
+        if not EVERYTHING:
+            cases = list(filter(wanted, cases))[::step]
+        problems = []
+        for batch in case.batches(cases, 150):
+            results = run_batch(command, batch, seed, harness.ENV)
+            for each in batch:
+                answer = results[each.name]
+                if problem := answers.difference_from_summary(each, recorded[each.name], answer):
+                    problems.append(f"{each.name}: {problem}")
+        self.assertEqual(problems, [])
+
+    def test_instructions(self):
+        self.replay("instructions", 3)
+
+    def test_functions(self):
+        self.replay("functions", 9)
+
+    def test_textures(self):
+        self.replay("textures", 5)
+
+    def test_matrices(self):
+        self.replay("matrices", 5)
+
+    def test_libraries(self):
+        self.replay("libraries", 1, lambda each: not each.flags)
+
+    def test_programs(self):
+        self.replay("programs", 80)
+
+    def test_formulas(self):
+        self.replay("formulas", 7)
+
+
+if __name__ == "__main__":
+    harness.main()
