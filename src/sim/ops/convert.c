@@ -169,14 +169,13 @@ bool decode_cvt(struct decoder *d)
 
 static void pack(struct lane *lane)
 {
-    static const unsigned widths[] = {2, 4, 8, 16};
-    unsigned bits = widths[lane->instr->mode / 2];
+    unsigned bits = 2u << lane->instr->mode / 2;
     bool is_signed = lane->instr->mode % 2;
-    lane->out[0] = bits < 16 ? lane->in[2] : 0;
-    for (int i = 0; i < 2; i++) {
-        int64_t value = saturate((int64_t)lane->in[i], bits, is_signed);
-        lane->out[0] = lane->out[0] * (1u << bits) + low_bits(value, bits);
-    }
+    uint64_t scale = UINT64_C(1) << bits;
+    lane->out[0] = lane->instr->src_count == 3 ? lane->in[2] : 0;
+    for (int i = 0; i < 2; i++)
+        lane->out[0] =
+            lane->out[0] * scale + saturate((int64_t)lane->in[i], bits, is_signed) % scale;
 }
 
 bool decode_cvt_pack(struct decoder *d)

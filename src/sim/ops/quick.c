@@ -7,57 +7,62 @@
 
 #include <float.h>
 
-/* Columns as in exec/arithmetic.c. */
+/* The columns are those of exec/form.h. FN is a form with N floats for sources. */
 /* clang-format off */
-#define UNARY(X, id, name, result) X(id, name, "f32", OP_COMPUTE, f32, f32, none, none, result)
-#define CVT(X, id, name, from, TO, FROM, result) X(id, name, from, OP_CONVERT, TO, FROM, none, none, result)
+#define F1(X, id, name, result) X(id, name, "f32", OP_COMPUTE, f32, f32, none, none, result)
+#define F2(X, id, name, result) X(id, name, "f32", OP_COMPUTE, f32, f32, f32, none, result)
+#define F3(X, id, name, result) X(id, name, "f32", OP_COMPUTE, f32, f32, f32, f32, result)
+#define CVT(X, id, name, TO, result) X(id, name, "f32", OP_CONVERT, TO, f32, none, none, result)
 
-#define FLUSHING_FORMS(X)                                                                           \
-    X(add_ftz,  "add?rn.ftz",       "f32", OP_COMPUTE, f32, f32, f32, none, out_ftz(flushed(a) + flushed(b))) \
-    X(sub_ftz,  "sub?rn.ftz",       "f32", OP_COMPUTE, f32, f32, f32, none, out_ftz(flushed(a) - flushed(b))) \
-    X(mul_ftz,  "mul?rn.ftz",       "f32", OP_COMPUTE, f32, f32, f32, none, fma_ftz(a, b, -0.0f))   \
-    X(nfms,     "fma.rn.np.nc.ftz", "f32", OP_COMPUTE, f32, f32, f32, f32,  fma_ftz(-a, b, -c))     \
-    X(nfma,     "fma.rn.np.ftz",    "f32", OP_COMPUTE, f32, f32, f32, f32,  fma_ftz(-a, b, c))      \
-    X(fms,      "fma.rn.nc.ftz",    "f32", OP_COMPUTE, f32, f32, f32, f32,  fma_ftz(a, b, -c))      \
-    X(fma_flat, "fma.rn.ftz",       "f32", OP_COMPUTE, f32, f32, f32, f32,  fma_ftz(a, b, c))       \
-    UNARY(X, neg_ftz, "neg.ftz", out_ftz(-a))                                                       \
-    UNARY(X, abs_ftz, "abs.ftz", out_ftz(fabsf(a)))
+#define FLOAT_FORMS(X)                                                                             \
+    F2(X, add_flushing,  "add?rn.ftz",       out_ftz(flushed(a) + flushed(b)))                     \
+    F2(X, sub_flushing,  "sub?rn.ftz",       out_ftz(flushed(a) - flushed(b)))                     \
+    F2(X, mul_flushing,  "mul?rn.ftz",       fma_ftz(a, b, -0.0f))                                 \
+    F3(X, nfms_flushing, "fma.rn.np.nc.ftz", fma_ftz(-a, b, -c))                                   \
+    F3(X, nfma_flushing, "fma.rn.np.ftz",    fma_ftz(-a, b, c))                                    \
+    F3(X, fms_flushing,  "fma.rn.nc.ftz",    fma_ftz(a, b, -c))                                    \
+    F3(X, fma_flushing,  "fma.rn.ftz",       fma_ftz(a, b, c))                                     \
+    F1(X, neg_flushing,  "neg.ftz",          out_ftz(-a))                                          \
+    F1(X, abs_flushing,  "abs.ftz",          out_ftz(fabsf(a)))                                    \
+    F3(X, fma_down,      "fma.rm",           fma_downward(a, b, c))                                \
+    F1(X, sine,          "sin.approx?ftz",   canonical(sfu_sine(a)))                               \
+    F1(X, cosine,        "cos.approx?ftz",   canonical(sfu_cosine(a)))                             \
+    F1(X, ex2,           "ex2.approx.ftz",   canonical(sfu_exp2(a)))                               \
+    F1(X, lg2,           "lg2.approx.ftz",   canonical(sfu_log2(a)))                               \
+    F1(X, rcp,           "rcp.approx.ftz",   canonical(sfu_reciprocal(a)))                         \
+    F1(X, rsqrt,         "rsqrt.approx.ftz", canonical(sfu_reciprocal_root(a)))
 
-#define HALF_FORMS(X, id, type, T, FMA)                                                             \
-    X(add_##id,  "add?rn",       type, OP_COMPUTE, T, T, T, none, FMA(a, HALF_ONES, b))             \
-    X(sub_##id,  "sub?rn",       type, OP_COMPUTE, T, T, T, none, FMA(a, HALF_ONES, b ^ SIGNS))     \
-    X(mul_##id,  "mul?rn",       type, OP_COMPUTE, T, T, T, none, FMA(a, b, SIGNS))                 \
-    X(nfms_##id, "fma.rn.np.nc", type, OP_COMPUTE, T, T, T, T,    FMA(a ^ SIGNS, b, c ^ SIGNS))     \
-    X(nfma_##id, "fma.rn.np",    type, OP_COMPUTE, T, T, T, T,    FMA(a ^ SIGNS, b, c))             \
-    X(fms_##id,  "fma.rn.nc",    type, OP_COMPUTE, T, T, T, T,    FMA(a, b, c ^ SIGNS))             \
+#define HALF_FORMS(X, id, type, T, FMA)                                                            \
+    X(add_##id,  "add?rn",       type, OP_COMPUTE, T, T, T, none, FMA(a, HALF_ONES, b))            \
+    X(sub_##id,  "sub?rn",       type, OP_COMPUTE, T, T, T, none, FMA(a, HALF_ONES, b ^ SIGNS))    \
+    X(mul_##id,  "mul?rn",       type, OP_COMPUTE, T, T, T, none, FMA(a, b, SIGNS))                \
+    X(nfms_##id, "fma.rn.np.nc", type, OP_COMPUTE, T, T, T, T,    FMA(a ^ SIGNS, b, c ^ SIGNS))    \
+    X(nfma_##id, "fma.rn.np",    type, OP_COMPUTE, T, T, T, T,    FMA(a ^ SIGNS, b, c))            \
+    X(fms_##id,  "fma.rn.nc",    type, OP_COMPUTE, T, T, T, T,    FMA(a, b, c ^ SIGNS))            \
     X(fma_##id,  "fma.rn",       type, OP_COMPUTE, T, T, T, T,    FMA(a, b, c))
 
-#define FORMS(X)                                                                                    \
-    FLUSHING_FORMS(X)                                                                               \
-    HALF_FORMS(X, half, "f16", u16, half_fma)                                                       \
-    HALF_FORMS(X, pair, "f16x2", u32, pair_fma)                                                     \
-    X(fma_down, "fma.rm", "f32", OP_COMPUTE, f32, f32, f32, f32, fma_downward(a, b, c))             \
-    UNARY(X, sine,  "sin.approx?ftz",   canonical(sfu_sine(a)))                                     \
-    UNARY(X, cosine, "cos.approx?ftz",  canonical(sfu_cosine(a)))                                   \
-    UNARY(X, ex2,   "ex2.approx.ftz",   canonical(sfu_exp2(a)))                                     \
-    UNARY(X, lg2,   "lg2.approx.ftz",   canonical(sfu_log2(a)))                                     \
-    UNARY(X, rcp,   "rcp.approx.ftz",   canonical(sfu_reciprocal(a)))                               \
-    UNARY(X, rsqrt, "rsqrt.approx.ftz", canonical(sfu_reciprocal_root(a)))                          \
-    CVT(X, clamped,    "cvt.sat.f32",  "f32",  f32, f32, a > 0 ? MIN(a, 1) : 0)                     \
-    CVT(X, floored,    "cvt.rmi.f32",  "f32",  f32, f32, canonical(floorf(a)))                      \
-    CVT(X, ceiled,     "cvt.rpi.f32",  "f32",  f32, f32, canonical(ceilf(a)))                       \
-    CVT(X, truncated,  "cvt.rzi.f32",  "f32",  f32, f32, canonical(truncf(a)))                      \
-    CVT(X, rounded,    "cvt.rni.f32",  "f32",  f32, f32, canonical(nearbyintf(a)))                  \
-    CVT(X, to_int,     "cvt.rni.s32",  "f32",  u32, f32, whole(nearbyintf(a), INT32_MIN, INT32_MAX)) \
-    CVT(X, to_uint,    "cvt.rzi.u32",  "f32",  u32, f32, whole(a, 0, UINT32_MAX))                   \
-    CVT(X, from_half,  "cvt.f32",      "f16",  f32, u16, canonical(half_value(a)))                  \
-    CVT(X, to_half,    "cvt.rn.f16",   "f32",  u16, f32, half_bits(a))                              \
-    CVT(X, from_brain, "cvt.f32",      "bf16", u32, u16, (u32)a << 16)                              \
-    CVT(X, to_brain,   "cvt.rn.bf16",  "f32",  u16, f32, brain_bits(a))                             \
-    X(popc,       "popc",       "b32", OP_COMPUTE, u32, u32, none, none, __builtin_popcount(a))     \
-    X(clz,        "clz",        "b32", OP_COMPUTE, u32, u32, none, none, a ? __builtin_clz(a) : 32) \
-    X(funnel_up,  "shf.l.wrap", "b32", OP_COMPUTE, u32, u32, u32,  u32,  b << c % 32 | a >> 1 >> ~c % 32) \
-    X(funnel_down, "shf.r.wrap", "b32", OP_COMPUTE, u32, u32, u32, u32,  a >> c % 32 | b << 1 << ~c % 32)
+#define CONVERSION_FORMS(X)                                                                        \
+    CVT(X, clamped,   "cvt.sat.f32", f32, a > 0 ? MIN(a, 1) : 0)                                   \
+    CVT(X, floored,   "cvt.rmi.f32", f32, canonical(floorf(a)))                                    \
+    CVT(X, ceiled,    "cvt.rpi.f32", f32, canonical(ceilf(a)))                                     \
+    CVT(X, truncated, "cvt.rzi.f32", f32, canonical(truncf(a)))                                    \
+    CVT(X, rounded,   "cvt.rni.f32", f32, canonical(nearbyintf(a)))                                \
+    CVT(X, to_int,    "cvt.rni.s32", u32, whole(nearbyintf(a), INT32_MIN, INT32_MAX))              \
+    CVT(X, to_uint,   "cvt.rzi.u32", u32, whole(a, 0, UINT32_MAX))                                 \
+    CVT(X, to_half,   "cvt.rn.f16",  u16, half_bits(a))                                            \
+    CVT(X, to_brain,  "cvt.rn.bf16", u16, brain_bits(a))                                           \
+    X(from_half,  "cvt.f32", "f16",  OP_CONVERT, f32, u16, none, none, canonical(half_value(a)))   \
+    X(from_brain, "cvt.f32", "bf16", OP_CONVERT, u32, u16, none, none, (u32)a << 16)
+
+#define BIT_FORMS(X)                                                                               \
+    X(popc,  "popc",       "b32", OP_COMPUTE, u32, u32, none, none, __builtin_popcount(a))         \
+    X(clz,   "clz",        "b32", OP_COMPUTE, u32, u32, none, none, a ? __builtin_clz(a) : 32)     \
+    X(shf_l, "shf.l.wrap", "b32", OP_COMPUTE, u32, u32, u32, u32, b << c % 32 | a >> 1 >> ~c % 32) \
+    X(shf_r, "shf.r.wrap", "b32", OP_COMPUTE, u32, u32, u32, u32, a >> c % 32 | b << 1 << ~c % 32)
+
+#define FORMS(X)                                                                                   \
+    FLOAT_FORMS(X) CONVERSION_FORMS(X) BIT_FORMS(X)                                                \
+    HALF_FORMS(X, half, "f16", u16, half_fma) HALF_FORMS(X, pair, "f16x2", u32, pair_fma)
 /* clang-format on */
 
 #define HALF_ONES 0x3c003c00u

@@ -173,7 +173,7 @@ static bool take_fragments(struct decoder *d, struct product *how)
            fragment_init(&how->b, MATRIX_B, how->shape, b) &&
            fragment_init(&how->c, MATRIX_C, how->shape, c) &&
            fragment_init(&how->d, MATRIX_C, how->shape, result) && a->bits == b->bits &&
-           (a->bits != 8 || !a->format || how->shape.k == 32) &&
+           (a->format ? a->bits != 8 || how->shape.k == 32 : a->bits <= 8) &&
            is_narrow_real(a) == is_narrow_real(b) && is_narrow_real(a) == is_narrow_real(c) &&
            is_narrow_real(a) == is_narrow_real(result);
 }
