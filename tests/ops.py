@@ -74,23 +74,33 @@ class Answers(harness.Test):
 
 
 class Mistakes(harness.Test):
-    def finds(self, script, kind, lines, words=""):
+    def finds(self, script, kind, line, words=""):
         problem = self.fails(script)
         self.assertEqual(problem.get("kind"), kind, problem)
-        self.assertIn(problem["line"], lines, problem)
+        self.assertEqual(problem["line"], line, problem)
         self.assertIn(words, problem["message"])
 
     def test_wmma_with_half_a_warp(self):
-        self.finds(WMMA + "square<<<1, 16>>>(c, a, 16)", "warp-mask", [8], "only 16 of")
+        self.finds(WMMA + "square<<<1, 16>>>(c, a, 16)", "warp-mask", 8, "only 16 of")
 
     def test_wmma_with_too_long_a_stride(self):
-        self.finds(WMMA + "square<<<1, 32>>>(c, a, 32)", "out-of-bounds", [8])
+        self.finds(WMMA + "square<<<1, 32>>>(c, a, 32)", "out-of-bounds", 8)
 
     def test_a_barrier_that_expects_nobody(self):
-        self.finds(BARRIER + "meet<<<1, 64>>>(out, 0)", "barrier", [8], "not expecting")
+        script = """
+            #include <cuda_awbarrier_primitives.h>
+            __global__ void overstay() {
+                __shared__ __mbarrier_t barrier;
+                __mbarrier_init(&barrier, 1);
+                __mbarrier_arrive_and_drop(&barrier);
+                __mbarrier_arrive(&barrier);
+            }
+            overstay<<<1, 1>>>()
+        """
+        self.finds(script, "barrier", 6, "not expecting")
 
     def test_a_barrier_that_expects_too_many(self):
-        self.finds(BARRIER + "set timeout 0.5\nmeet<<<1, 64>>>(out, 65)", "hang", [9])
+        self.finds(BARRIER + "set timeout 0.5\nmeet<<<1, 64>>>(out, 65)", "hang", 9)
 
     def test_a_number_in_place_of_a_texture(self):
         script = """
@@ -98,7 +108,7 @@ class Mistakes(harness.Test):
             float out[1]
             look<<<1, 1>>>(out)
         """
-        self.finds(script, "out-of-bounds", [1], "not a texture")
+        self.finds(script, "out-of-bounds", 1, "not a texture")
 
     def test_an_asynchronous_copy_past_the_end(self):
         script = """
@@ -114,7 +124,7 @@ class Mistakes(harness.Test):
             int out[8]
             stage<<<1, 8>>>(out, in)
         """
-        self.finds(script, "out-of-bounds", [4], "in[7]")
+        self.finds(script, "out-of-bounds", 4, "in[7]")
 
     def test_an_instruction_that_is_lacking_is_named(self):
         script = """

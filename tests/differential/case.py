@@ -97,12 +97,7 @@ def device_code(cases):
 
 
 def texture_statements(texture):
-    parts = int(texture.type[-1]) if texture.type[-1].isdigit() else 1
-    texels = [
-        ", ".join(map(repr, texture.values[at : at + parts]))
-        for at in range(0, len(texture.values), parts)
-    ]
-    items = ", ".join(texel if parts == 1 else f"{{{texel}}}" for texel in texels)
+    items = ", ".join(map(repr, texture.values))
     shape = "".join(f"[{size}]" for size in texture.shape)
     return [
         f"{texture.type} texels{shape} = {{{items}}}",

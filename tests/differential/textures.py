@@ -4,7 +4,7 @@ import itertools
 import math
 
 import operands
-from case import Case, Texture
+from case import Case, Texture, expand
 
 # The type of an array's element, its parts, and the range of a part.
 TEXELS = [
@@ -20,6 +20,7 @@ TEXELS = [
     ("int", 1, (-(2**31) + 1, 2**31 - 1)),
     ("uint4", 4, (0, 2**32 - 1)),
 ]
+ADDRESSING = ["clamp", "border", *expand("{clamp,wrap,mirror,border} normalized")]
 THREADS = operands.SIZE
 QUERIES = "".join(
     f'asm("txq.{question}.b32 %0, [%1];" : "=r"(*(unsigned *)&out[{n}]) : "l"(tex));'
@@ -59,18 +60,15 @@ def read_modes(limits):
 
 
 def cases(rng):
-    edges = ["clamp", "wrap", "mirror", "border"]
     for texel in TEXELS:
-        for edge, scale, mode in itertools.product(
-            edges, ["", " normalized"], read_modes(texel[2])
-        ):
-            options = edge + scale + mode
+        for addressing, mode in itertools.product(ADDRESSING, read_modes(texel[2])):
+            options = addressing + mode
             width, height = rng.choice([1, 4, 7, 16, 37, 100]), rng.choice([2, 5, 8])
             yield texture_case(rng, texel, (width,), options, "tex1D<>(tex, x)")
             yield texture_case(rng, texel, (height, width), options, "tex2D<>(tex, x, y)")
-        for edge in edges:
+        for addressing in ADDRESSING:
             read = f"tex2Dgather<>(tex, x, y, {rng.randrange(texel[1])})"
-            yield texture_case(rng, texel, (6, 9), f"{edge} normalized", read)
+            yield texture_case(rng, texel, (6, 9), addressing, read)
         for mode in read_modes(texel[2]):
             if "linear" not in mode:
                 yield texture_case(rng, texel, (300,), f"fetch{mode}", "tex1Dfetch<>(tex, t - 9)")

@@ -32,3 +32,6 @@ check_PROGRAMS += tests/unit/quick
 TESTS += tests/unit/quick
 tests_unit_quick_SOURCES = tests/unit/quick.c tests/unit/sim_rig.h tests/unit/tap.h
 tests_unit_quick_LDADD = libsim.a libbase.a -lm
+
+TESTS += tests/ops.py
+EXTRA_DIST += tests/ops.py
