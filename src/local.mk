@@ -48,6 +48,15 @@ gridsh_worker_SOURCES = \
 	src/gpu/query.c \
 	src/gpu/queue.c \
 	src/gpu/report.c \
+	src/worker/debug.c \
+	src/worker/debug_command.c src/worker/debug_command.h \
+	src/worker/debug_eval.c src/worker/debug_eval.h \
+	src/worker/debug_format.c src/worker/debug_format.h \
+	src/worker/debug_motion.c src/worker/debug_motion.h \
+	src/worker/debug_moves.c \
+	src/worker/debug_report.c src/worker/debug_report.h \
+	src/worker/debug_traps.c \
+	src/worker/debug_values.c \
 	src/worker/devices.c \
 	src/worker/fill.c \
 	src/worker/formula.c src/worker/formula.h \
@@ -92,6 +101,8 @@ gridsh_SOURCES = \
 	src/session/terms.c \
 	src/session/variables.c src/session/variables.h \
 	src/session/workspace.c src/session/workspace.h \
+	src/view/debug.c src/view/debug.h \
+	src/view/debug_values.c \
 	src/view/device.c \
 	src/view/launch.c \
 	src/view/listing.c \
@@ -105,6 +116,7 @@ gridsh_SOURCES = \
 	src/lesson/play.c \
 	src/lesson/read.c \
 	src/commands/command.h \
+	src/commands/debug.c \
 	src/commands/device.c \
 	src/commands/edit.c \
 	src/commands/expect.c \

@@ -68,12 +68,14 @@ struct command {
     bool (*run)(struct call *call);
 };
 
-#define COMMANDS(X)                                                                        \
-    X(help)                                                                                \
-    X(lesson)                                                                              \
-    X(next) X(back) X(load) X(list) X(edit) X(ptx) X(save) X(run) X(set) X(check) X(print) \
-        X(expect) X(copy) X(texture) X(free) X(stream) X(event) X(record) X(wait) X(sync)  \
-            X(devices) X(device) X(source) X(reset) X(quit)
+#define COMMANDS(X)                                                                           \
+    X(help)                                                                                   \
+    X(lesson)                                                                                 \
+    X(next)                                                                                   \
+    X(back)                                                                                   \
+    X(load) X(list) X(edit) X(ptx) X(save) X(run) X(set) X(check) X(debug) X(print) X(expect) \
+        X(copy) X(texture) X(free) X(stream) X(event) X(record) X(wait) X(sync) X(devices)    \
+            X(device) X(source) X(reset) X(quit)
 
 #define X(name) extern const struct command cmd_##name;
 COMMANDS(X)
@@ -88,6 +90,7 @@ struct front_end shell_front_end(struct shell *shell);
 void offer_word(struct completer *completer, const char *word);
 void complete_names(struct completer *completer);
 void complete_definitions(struct completer *completer);
+void complete_launch(struct completer *completer);
 void complete_files(struct completer *completer);
 
 /* FOLDER is "lessons" or "help". */

@@ -18,7 +18,7 @@ static bool check_run(struct call *call)
            queue_run(call->session, UNTIL_CHECKED, 0, NULL, call->err);
 }
 
-static void complete_launch(struct completer *completer)
+void complete_launch(struct completer *completer)
 {
     if (command_named(completer->previous, strlen(completer->previous)))
         program_each_name(&completer->shell->session, true, completer->offer, completer->context);

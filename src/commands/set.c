@@ -181,6 +181,7 @@ static bool change_launch(struct call *call, enum launch_setting which)
 {
     struct launch launch;
     const struct expr *e = parse_expression(call->p);
+    queue_forget_failure(call->session); /* `debug` is now for the changed launch */
     return e && parser_expect_end(call->p) &&
            setting_change(call->session, which, e, &launch, call->err);
 }

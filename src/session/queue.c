@@ -103,6 +103,11 @@ void queue_cancel(struct session *session)
     queue_drop(session);
 }
 
+void queue_forget_failure(struct session *session)
+{
+    batch_clear(&session->queue->failed);
+}
+
 bool queue_retry(struct session *session)
 {
     struct queue *queue = session->queue;

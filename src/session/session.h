@@ -28,6 +28,8 @@ struct front_end {
 /* While a mode is set, each line of input goes to it and not to the statement parser. */
 struct line_mode {
     const char *prompt;
+    const char *words;  /* for Tab to offer, separated by spaces */
+    const char *repeat; /* what an empty line at the prompt stands for, or NULL */
     bool (*take_line)(struct session *session, struct span line, struct diag *err);
     /* The input has ended, or the worker has. It must clear session->mode. */
     void (*leave)(struct session *session);

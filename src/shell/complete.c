@@ -68,7 +68,11 @@ static char *word_before(const char *start, const char *end)
 static void offer_candidates(struct completer *completer, const char *statement, const char *word)
 {
     const struct command *command = command_named(statement, strcspn(statement, " "));
-    if (starts_with(state.stem, "device.")) {
+    if (state.shell->session.mode.words) {
+        bool is_command = statement == word ||
+                          among(completer->previous, strlen(completer->previous), "info help");
+        offer_list(is_command ? state.shell->session.mode.words : KERNEL_WORDS);
+    } else if (starts_with(state.stem, "device.")) {
         offer_members("device.", state.shell->session.device);
     } else if (starts_with(state.stem, "last.")) {
         offer_members("last.", state.shell->session.last);

@@ -162,6 +162,7 @@ void prompt_run(struct shell *shell)
             session->mode.leave(session);
             more = true;
         } else if (!interrupted) {
+            text_add(&entry, !entry.length && session->mode.repeat ? session->mode.repeat : "");
             run_entry(session, text_string(&entry));
         }
         resume_save(shell, &saved);

@@ -91,20 +91,20 @@ static const struct {
     renderer *render;
     bool aside; /* it is no result, so it goes to standard error */
 } renderers[] = {
-    {"banner", render_banner, false},      {"batch", render_batch, false},
-    {"check", render_check, false},        {"code", render_code, false},
-    {"command", render_command, false},    {"commands", render_commands, false},
-    {"copy", render_work, false},          {"device", render_device, false},
-    {"devices", render_devices, false},    {"echo", render_echo, false},
-    {"error", render_problem, true},       {"finding", render_problem, true},
-    {"launch", render_work, false},        {"lesson", render_lesson, false},
-    {"load", render_load, false},          {"names", render_names, false},
-    {"note", render_note, true},           {"output", render_output, false},
-    {"prose", render_prose, false},        {"running", render_running, true},
-    {"save", render_save, false},          {"settings", render_settings, false},
-    {"step", render_step, false},          {"trace", render_trace, false},
-    {"unchecked", render_unchecked, true}, {"value", render_value, false},
-    {"warning", render_warning, true},
+    {"banner", render_banner, false},     {"batch", render_batch, false},
+    {"check", render_check, false},       {"code", render_code, false},
+    {"command", render_command, false},   {"commands", render_commands, false},
+    {"copy", render_work, false},         {"device", render_device, false},
+    {"debug", render_debug, false},       {"devices", render_devices, false},
+    {"echo", render_echo, false},         {"error", render_problem, true},
+    {"finding", render_problem, true},    {"launch", render_work, false},
+    {"lesson", render_lesson, false},     {"load", render_load, false},
+    {"names", render_names, false},       {"note", render_note, true},
+    {"output", render_output, false},     {"prose", render_prose, false},
+    {"running", render_running, true},    {"save", render_save, false},
+    {"settings", render_settings, false}, {"step", render_step, false},
+    {"trace", render_trace, false},       {"unchecked", render_unchecked, true},
+    {"value", render_value, false},       {"warning", render_warning, true},
 };
 
 static void aim(struct view *view, FILE *file)

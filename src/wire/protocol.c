@@ -92,6 +92,10 @@ static void code_request(struct codec *c, struct request *r)
     case REQUEST_RUN:
         code_run(c, &r->run);
         break;
+    case REQUEST_DEBUG:
+        code_run(c, &r->debug.run);
+        code_string(c, &r->debug.json);
+        break;
     case REQUEST_LAUNCH:
         code_launch_request(c, &r->launch);
         break;

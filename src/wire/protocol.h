@@ -25,6 +25,7 @@ enum request_kind {
     REQUEST_FOLD,   /* a union number, as bytes; for FOLD_FALSE {count, positions} */
     REQUEST_WRITER, /* {writer}, if it is known */
     REQUEST_RUN,    /* {notes, unchecked, reached, idle}; if idle {total_ms, times, stored} */
+    REQUEST_DEBUG,  /* {events, words, repeat, over}: see worker/debug.c */
 
     /* Work, which waits in the worker for the next REQUEST_RUN. */
     REQUEST_LAUNCH,
@@ -137,6 +138,10 @@ struct request {
         struct range_request range; /* REQUEST_WRITE, _READ, _FILL and _WRITER */
         struct fold_request fold;
         struct run_request run;
+        struct {
+            struct run_request run;
+            const char *json;
+        } debug;
         struct launch_request launch;
         struct copy_request copy;
         uint32_t stream; /* REQUEST_RECORD and _WAIT */

@@ -20,12 +20,14 @@ static handler *const handlers[REQUEST_KIND_COUNT] = {
     [REQUEST_READ] = handle_read,       [REQUEST_FILL] = handle_fill,
     [REQUEST_FOLD] = handle_fold,       [REQUEST_WRITER] = handle_writer,
     [REQUEST_RUN] = handle_run,         [REQUEST_DIGEST] = handle_digest,
+    [REQUEST_DEBUG] = handle_debug,
 };
 
 static bool in_order(const struct worker *worker, enum request_kind kind, struct diag *err)
 {
     bool anytime = kind == REQUEST_RUN || kind == REQUEST_DEVICES || kind == REQUEST_PTX;
-    if (!worker->device != (kind == REQUEST_HELLO) || (worker->queue.submitted && !anytime))
+    if (!worker->device != (kind == REQUEST_HELLO) || (worker->queue.submitted && !anytime) ||
+        (worker->debugging && kind != REQUEST_DEBUG))
         return fail(err, "the worker got request %d out of turn", kind);
     return true;
 }
@@ -89,6 +91,7 @@ int main(void)
     if (!sound)
         fputs("gridsh-worker: a request made no sense; is the shell of another version?\n", stderr);
 
+    debug_close(&worker);
     queue_clear(&worker.queue);
     objects_release(&worker);
     if (worker.device) {

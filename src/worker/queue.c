@@ -160,8 +160,8 @@ static bool rehearse_launch(struct worker *worker, size_t index, const struct ru
     return checker_launch(worker->checker, &launch, report);
 }
 
-static bool rehearse_one(struct worker *worker, size_t index, const struct run_request *run,
-                         const struct sim_listener *listener, struct check_report *report)
+bool queue_rehearse(struct worker *worker, size_t index, const struct run_request *run,
+                    const struct sim_listener *listener, struct check_report *report)
 {
     const struct work *w = &worker->queue.work.at[index];
     switch (w->kind) {
@@ -192,7 +192,7 @@ static bool rehearse(struct worker *worker, const struct run_request *run,
     if (queue->submitted == 0)
         queue->budget = run->until == UNTIL_EXPLAINED ? FAULT_BUDGET : AUTO_BUDGET;
     for (size_t i = queue->submitted; clean && i < queue->work.count; i++)
-        clean = rehearse_one(worker, i, run, listener, report);
+        clean = queue_rehearse(worker, i, run, listener, report);
 
     for (size_t i = 1; i < report->finding_count; i++)
         reply_send(&(struct reply){.kind = REPLY_FINDING, .diag = report->findings[i]});

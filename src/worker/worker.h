@@ -48,6 +48,7 @@ struct worker {
     struct checker *checker;
     VEC(struct object *) objects;
     struct queue queue;
+    struct debugging *debugging; /* while the debugger is open, the queue and the checker are its */
 };
 
 /* What REPLY_DONE or REPLY_FAILED will carry. */
@@ -88,9 +89,16 @@ handler handle_fill, handle_fold;
 handler handle_run;
 void queue_work(struct worker *worker, const struct request *request);
 void queue_clear(struct queue *queue);
+/* Rehearse piece number INDEX of the work. False if it has a mistake. */
+bool queue_rehearse(struct worker *worker, size_t index, const struct run_request *run,
+                    const struct sim_listener *listener, struct check_report *report);
 /* Describe launch number INDEX of the queue to the checker, with no module and no budget. */
 struct check_launch queue_describe(const struct queue *queue, size_t index,
                                    const struct run_request *run);
+
+/* debug.c */
+handler handle_debug;
+void debug_close(struct worker *worker);
 
 /* replies.c */
 void replies_open(int fd);

@@ -11,3 +11,6 @@ check_PROGRAMS += tests/unit/mark
 TESTS += tests/unit/mark
 tests_unit_mark_SOURCES = tests/unit/mark.c tests/unit/tap.h src/compile/mark.c src/compile/mark.h
 tests_unit_mark_LDADD = liblang.a libbase.a -lm
+
+TESTS += tests/debug.py
+EXTRA_DIST += tests/debug.py docs/debugging.md
