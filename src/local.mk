@@ -35,6 +35,7 @@ gridsh_worker_SOURCES = \
 	src/compile/cache.c src/compile/cache.h \
 	src/compile/headers.c src/compile/headers.h \
 	src/compile/mark.c src/compile/mark.h \
+	src/compile/pin.c src/compile/pin.h \
 	src/compile/signature.c src/compile/signature.h \
 	src/device/device.h \
 	src/device/models.c \

@@ -2,6 +2,7 @@
  * because optimisation erases mistakes. */
 #include "base/json.h"
 #include "compile/mark.h"
+#include "compile/pin.h"
 #include "compile/signature.h"
 #include "device/properties.h"
 #include "worker/worker.h"
@@ -25,13 +26,14 @@ static void *make_debug_build(void *context)
 {
     struct debug_job *job = context;
     struct build_order marked = job->order;
-    char *source = mark_shared(job->order.source);
+    char *pinned = pin_unset(job->order.source), *source = mark_shared(pinned);
     marked.source = source;
     build_make(job->build, &marked);
     if (!job->build->compiled && !streq(source, job->order.source)) {
         build_free(job->build);
         build_make(job->build, &job->order);
     }
+    free(pinned);
     free(source);
     return NULL;
 }
