@@ -117,7 +117,7 @@ static void test_spans(void)
     CHECK(bump(b, OUT, IN, 3, 0) && is_written(b, OUT, 0, 192));
     CHECK_STRING(
         b->report.notes[0],
-        "out is only partly written: bump left 8 of its 200 elements unwritten, starting at "
+        "out is only partly written: bump left 8 of the 200 elements unwritten, starting at "
         "out[192]. It had 192 threads for 200 elements: round the grid up, with "
         "`(n + 63) / 64` blocks.");
     CHECK(checker_format_writer(b->checker, OUT, 130, &writer));

@@ -43,35 +43,66 @@ static void report_apart(struct rehearsal *run, const struct arrival *one,
     finding_stop(run, true);
 }
 
-static void check_bypassers(struct rehearsal *run, const struct block *block,
-                            const struct arrival *arrival)
+/* BYPASSERS has the lanes of each warp that went round the barrier at which WAITER is. */
+static void report_bypassers(struct rehearsal *run, const struct arrival *waiter,
+                             const lane_mask *bypassers, const struct ptx_loc *branch)
 {
-    struct finding *finding = NULL;
-    for (const struct warp *warp = block->warps; warp < block->warps + block->warp_count; warp++) {
-        const struct ptx_loc *branch;
-        lane_mask lanes =
-            divergence_bypassers(run, arrival, warp, warp->present & ~warp->live, &branch);
-        if (lanes && !finding) {
-            finding = finding_open(run, (struct mistake){DIAG_BARRIER, warp, FIRST_LANE(lanes),
-                                                         .loc = loc_of(arrival)});
-            if (!finding)
-                return;
-            finding_say(finding, "goes round the barrier at which %s waits, and carries on",
-                        thread_words(arrival->warp, FIRST_LANE(arrival->lanes)).at);
-            grid_place(run->grid, branch, &finding->diag.other);
-            advise(&finding->diag, "barriers",
-                   "The test at line %u sends only some of the block's threads to __syncthreads(). "
-                   "Close the `if` before the barrier, and open another after it.",
-                   line_of(branch));
-            finding->mistake.warp = arrival->warp; /* the other has no lanes left to look at */
-            finding->mistake.lane = FIRST_LANE(arrival->lanes);
-            finding_tell(run, finding);
-        }
-        if (lanes)
-            finding_count(run, finding, warp, lanes);
+    const struct block *block = waiter->warp->block;
+    unsigned first = 0;
+    while (!bypassers[first])
+        first++;
+    struct finding *finding =
+        finding_open(run, (struct mistake){DIAG_BARRIER, &block->warps[first],
+                                           FIRST_LANE(bypassers[first]), .loc = loc_of(waiter)});
+    if (!finding)
+        return;
+    finding_say(finding, "goes round the barrier at which %s waits, and carries on",
+                thread_words(waiter->warp, FIRST_LANE(waiter->lanes)).at);
+    grid_place(run->grid, branch, &finding->diag.other);
+    advise(&finding->diag, "barriers",
+           "The test at line %u sends only some of the block's threads to __syncthreads(). Close "
+           "the `if` before the barrier, and open another after it.",
+           line_of(branch));
+    for (unsigned w = first; w < block->warp_count; w++)
+        finding_count(run, finding, &block->warps[w], bypassers[w]);
+
+    /* The thread that is named may have exited, and have nothing left to show. */
+    finding->mistake.warp = waiter->warp;
+    finding->mistake.lane = FIRST_LANE(waiter->lanes);
+    finding_tell(run, finding);
+    finding_stop(run, true);
+}
+
+/* The times that the whole block went round are no mistake. */
+static void check_bypassers(struct rehearsal *run, const struct block *block,
+                            const struct barrier_event *event)
+{
+    uint32_t times[MAX_BLOCK_WARPS][WARP_SIZE], usual = UINT32_MAX;
+    const struct ptx_loc *branch = NULL;
+    for (unsigned w = 0; w < block->warp_count; w++) {
+        const struct ptx_loc *found =
+            divergence_count(run, event->arrivals, &block->warps[w], times[w]);
+        branch = found ? found : branch;
     }
-    if (finding)
-        finding_stop(run, true);
+    if (!branch)
+        return;
+
+    struct arrival waiter = event->arrivals[0];
+    for (size_t i = 0; i < event->arrival_count; i++) {
+        const struct arrival *arrival = &event->arrivals[i];
+        FOR_LANES(lane, arrival->lanes) {
+            if (times[arrival->warp->number][lane] >= usual)
+                continue;
+            usual = times[arrival->warp->number][lane];
+            waiter = *arrival;
+            waiter.lanes = LANE_BIT(lane);
+        }
+    }
+    lane_mask bypassers[MAX_BLOCK_WARPS] = {0}, any = 0;
+    for (unsigned w = 0; w < block->warp_count; w++)
+        any |= bypassers[w] = divergence_beyond(times[w], block->warps[w].present, usual);
+    if (any)
+        report_bypassers(run, &waiter, bypassers, branch);
 }
 
 void barrier_check(struct rehearsal *run, const struct block *block,
@@ -91,7 +122,7 @@ void barrier_check(struct rehearsal *run, const struct block *block,
             return;
         }
     }
-    check_bypassers(run, block, first);
+    check_bypassers(run, block, event);
 }
 
 void barrier_deadlock(struct rehearsal *run, const struct block *block)

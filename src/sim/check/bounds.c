@@ -33,7 +33,11 @@ static void say_outside(struct rehearsal *run, const struct touch *touch, struct
     struct words part = object_part(run->module, object, offset, touch->size);
     struct words name = object_name(run->module, object);
     struct words extent = object_extent(run->module, object, touch->size);
-    if (offset >= 0 && (uint64_t)offset < object->size && !object_is_dynamic(object))
+    if (object->function && !object->source)
+        finding_say(finding,
+                    "%s byte %" PRId64 " of its function's local arrays, which have only %s",
+                    verb(touch), offset, extent.at);
+    else if (offset >= 0 && (uint64_t)offset < object->size && !object_is_dynamic(object))
         finding_say(finding, "%s %u bytes at %s, which run past the end of its %s", verb(touch),
                     touch->size, part.at, extent.at);
     else if (object_is_dynamic(object) && offset >= 0)

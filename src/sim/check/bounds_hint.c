@@ -88,7 +88,7 @@ static bool wrong_index_for_shared(const struct clues *clues)
         return false;
     if (strays->block > 0 && strays->index == clues->global_index)
         advise(clues->diag, "shared",
-               "Each block has a %s of its own, numbered from 0. Index it with threadIdx.x, not "
+               "Each block has its own %s, numbered from 0. Index it with threadIdx.x, not "
                "with the thread's place in the whole grid.",
                clues->name.at);
     else if (strays->index == strays->thread && !object_is_dynamic(strays->object))
@@ -139,7 +139,12 @@ static bool just_past_the_end(const struct clues *clues)
     const struct object *object = clues->strays->object;
     bool private = object->kind == OBJECT_LOCAL || object->kind == OBJECT_FRAME;
     const char *lesson = object->kind == OBJECT_SHARED ? "shared" : private ? "spaces" : "grid";
-    if (clues->strays->highest == clues->length)
+    if (clues->strays->highest < clues->length)
+        advise(clues->diag, "vectors",
+               "The length of %s is not a whole number of these wider accesses. Stop at the last "
+               "one that fits, and take the rest one element at a time.",
+               clues->name.at);
+    else if (clues->strays->highest == clues->length)
         advise(clues->diag, lesson,
                "That is just one too far, as indices start at 0. Look for a `<=` that should be "
                "`<`, a `+ 1` with no guard, or numbers that count from 1.");

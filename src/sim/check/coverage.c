@@ -3,7 +3,9 @@
 
 #include <inttypes.h>
 
-struct words coverage_advice(const struct work *work, const struct mirror *mirror, uint64_t written)
+/* If WORK left the end of MIRROR unwritten as too small a grid would, a sentence on that. */
+static struct words grid_advice(const struct work *work, const struct mirror *mirror,
+                                uint64_t written)
 {
     uint64_t blocks = dim3_volume(work->grid), block = dim3_volume(work->block);
     uint64_t length = array_length(&mirror->info);
@@ -56,23 +58,23 @@ static struct words describe(const struct rehearsal *run, const struct mirror *m
         return words("%s stored a copy of something that had no value in %s.", work->kernel,
                      part.at);
     if (missing > 0)
-        return words("%s left %" PRIu64 " of its %" PRIu64 " elements unwritten, starting at %s.%s",
-                     work->kernel, missing, length, part.at,
-                     coverage_advice(work, mirror, first).at);
+        return words("%s left %" PRIu64 " of the %" PRIu64 " elements unwritten, starting at %s.%s",
+                     work->kernel, missing, length, part.at, grid_advice(work, mirror, first).at);
     if (stops_just_short(run, mirror, threads))
         return words("%s did not reach %s or beyond.%s", work->kernel, part.at,
-                     coverage_advice(work, mirror, threads).at);
+                     grid_advice(work, mirror, threads).at);
     return words("%s", "");
 }
 
 void coverage_note(struct rehearsal *run, struct check_report *report)
 {
     for (size_t i = 0; i < run->touched.count; i++) {
-        const struct mirror *mirror = run->touched.at[i];
+        struct mirror *mirror = run->touched.at[i];
         if (!mirror->output || mirror->object.kind != OBJECT_ARRAY)
             continue;
         struct words opening = words("%s is only partly written: ", mirror->info.name);
         struct words rest = describe(run, mirror);
+        mirror->shortfall = rest.at[0] ? words("Before this, %s", rest.at) : rest;
         withdraw_note(report, opening.at);
         if (rest.at[0] && report->note_count < CHECK_MAX_NOTES)
             SET_STRING(report->notes[report->note_count++], "%s%s", opening.at, rest.at);

@@ -40,24 +40,26 @@ static bool holds(const struct bypass *bypass, const struct arrival *arrival)
     return false;
 }
 
-lane_mask divergence_bypassers(struct rehearsal *run, const struct arrival *arrival,
-                               const struct warp *warp, lane_mask lanes,
-                               const struct ptx_loc **branch)
+const struct ptx_loc *divergence_count(struct rehearsal *run, const struct arrival *arrival,
+                                       const struct warp *warp, uint32_t times[WARP_SIZE])
 {
     const struct warp_state *state = warp_state(run, warp);
-    for (size_t i = 0; lanes && i < state->bypasses.count; i++) {
+    const struct ptx_loc *branch = NULL;
+    memset(times, 0, WARP_SIZE * sizeof *times);
+    for (size_t i = 0; i < state->bypasses.count; i++) {
         const struct bypass *bypass = &state->bypasses.at[i];
-        if (!holds(bypass, arrival))
-            continue;
-        /* The times that everybody went round do not count. */
-        const struct bypass *theirs = find_bypass(warp_state(run, arrival->warp), bypass->fork);
-        uint32_t usual = theirs ? theirs->times[FIRST_LANE(arrival->lanes)] : 0;
-        lane_mask found = 0;
-        FOR_LANES(lane, lanes)
-            found |= bypass->times[lane] > usual ? LANE_BIT(lane) : 0;
-        *branch = bypass->loc;
-        if (found)
-            return found;
+        FOR_LANES(lane, holds(bypass, arrival) ? ALL_LANES : 0) {
+            times[lane] += bypass->times[lane];
+            branch = bypass->times[lane] ? bypass->loc : branch;
+        }
     }
-    return 0;
+    return branch;
+}
+
+lane_mask divergence_beyond(const uint32_t times[WARP_SIZE], lane_mask lanes, uint32_t usual)
+{
+    lane_mask found = 0;
+    FOR_LANES(lane, lanes)
+        found |= times[lane] > usual ? LANE_BIT(lane) : 0;
+    return found;
 }

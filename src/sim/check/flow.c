@@ -98,16 +98,50 @@ static bool is_ignored(const struct code *code, const struct instr *instr)
     return !used;
 }
 
+static bool same_line(const struct instr *a, const struct instr *b)
+{
+    return a->loc && b->loc && a->loc->line == b->loc->line;
+}
+
+/* The instruction that sets OPERAND earlier in USER's line, or NULL. */
+static const struct instr *set_in_line(const struct code *code, const struct instr *user,
+                                       const struct operand *operand)
+{
+    for (const struct instr *instr = user; instr-- > code->instrs && same_line(instr, user);)
+        if (instr->dst_count == 1 && instr->dst->row == operand->row)
+            return instr;
+    return NULL;
+}
+
+/* Whether two instructions of one line work out their operands A and B in the same way. */
+static bool same_value(const struct code *code, const struct instr *users[2],
+                       const struct operand *a, const struct operand *b)
+{
+    if (a->row == b->row)
+        return true;
+    const struct instr *setters[2] = {set_in_line(code, users[0], a),
+                                      set_in_line(code, users[1], b)};
+    if (!setters[0] || !setters[1] ||
+        !streq(setters[0]->statement->name, setters[1]->statement->name))
+        return false;
+    for (unsigned i = 0; i < MIN(setters[0]->src_count, setters[1]->src_count); i++)
+        if (!same_value(code, setters, &setters[0]->src[i], &setters[1]->src[i]))
+            return false;
+    return setters[0]->address_count == 0 ||
+           same_value(code, setters, &setters[0]->address->base, &setters[1]->address->base);
+}
+
 static bool is_update(const struct code *code, const struct instr *instr)
 {
     int step = instr->op == OP_LOAD ? 1 : -1;
     for (size_t i = instr->index + step; i < code->instr_count; i += step) {
         const struct instr *other = &code->instrs[i];
-        if (!other->loc || !instr->loc || other->loc->line != instr->loc->line)
+        if (!same_line(other, instr))
             return false;
         if (other->op == (instr->op == OP_LOAD ? OP_STORE : OP_LOAD) &&
-            other->address[0].base.row == instr->address[0].base.row &&
-            other->address[0].offset == instr->address[0].offset)
+            other->address->offset == instr->address->offset &&
+            same_value(code, (const struct instr *[]){instr, other}, &instr->address->base,
+                       &other->address->base))
             return true;
     }
     return false;

@@ -158,9 +158,11 @@ void memory_read_texture(struct rehearsal *run, const struct warp *warp, lane_ma
 static uint32_t site_of(struct rehearsal *run, const struct warp *warp, const struct access *access)
 {
     const struct instr *instr = warp->path->pc;
+    unsigned roles = instr->loc ? roles_of(run, warp->path->frame, instr) : 0;
     struct launch_site site = {
         .loc = running_loc(warp),
-        .updates = instr->loc && roles_of(run, warp->path->frame, instr) & ROLE_UPDATES,
+        .updates = roles & ROLE_UPDATES,
+        .decides = roles & ROLE_DECIDES,
         .is_volatile = access->order == ORDER_VOLATILE,
     };
     uint64_t file = site.loc ? site.loc->file : 0;

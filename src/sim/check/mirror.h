@@ -28,7 +28,8 @@ struct mirror {
     uint8_t *bytes;
     struct history history;
     transfers transfers, old_transfers;
-    bool ever_stored; /* by a checked thread */
+    struct words shortfall; /* how the latest launch to write it fell short, if it did */
+    bool ever_stored;       /* by a checked thread */
 
     /* In this span: */
     bool entered;     /* it is on the checker's list, and its history is tentative */

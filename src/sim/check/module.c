@@ -32,8 +32,8 @@ static void list_locals(struct routine *routine)
 static struct shortcut shortcut_for(const struct instr *instr)
 {
     struct shortcut shortcut = {SHORTCUT_PLAIN, NO_REGISTER, {NO_REGISTER, NO_REGISTER}};
-    bool jumps = instr->op == OP_BRANCH && instr->target;
-    bool computes = instr->op <= OP_SPECIAL && instr->op != OP_DIVIDE && instr->dst_count == 1 &&
+    bool jumps = instr->op == OP_BRANCH && instr->target && instr->target > instr;
+    bool computes = instr->op <= OP_SELECT && instr->op != OP_DIVIDE && instr->dst_count == 1 &&
                     instr->dst->reg != NO_REGISTER;
     if (instr->guard || instr->src_count > COUNT(shortcut.sources) || !(jumps || computes))
         return (struct shortcut){0};

@@ -6,7 +6,9 @@ struct race {
     enum access_kind kinds[2];
     bool same_block, same_warp;
     bool async, narrow;
-    bool signalled; /* the later thread's block has waited on a flag or a counter */
+    uint32_t barrier_line;
+    bool plain_flag; /* a plain read that decides a branch, in a launch that has fences */
+    bool signalled;  /* the later thread's block has waited on a flag or a counter */
 };
 
 static const char *why_unordered(const struct race *race)
@@ -43,7 +45,8 @@ static void advise_across_blocks(const struct race *race, struct diag *diag, con
 
 static void advise_within_block(const struct race *race, struct diag *diag, const char *part)
 {
-    uint32_t first = line_of(race->sites[0]->loc), second = line_of(race->sites[1]->loc);
+    uint32_t first = MIN(line_of(race->sites[0]->loc), line_of(race->sites[1]->loc));
+    uint32_t second = MAX(line_of(race->sites[0]->loc), line_of(race->sites[1]->loc));
     const char *lockstep =
         race->same_warp ? " Even the lanes of one warp do not keep in step." : "";
     if (race->kinds[0] == ACCESS_STORE && race->kinds[1] == ACCESS_STORE && first == second)
@@ -57,11 +60,17 @@ static void advise_within_block(const struct race *race, struct diag *diag, cons
                "__syncthreads() between the rounds. If a round reads what it also overwrites, read "
                "into a variable, call __syncthreads(), and then write.",
                lockstep);
+    else if (first < race->barrier_line && race->barrier_line < second)
+        advise(
+            diag, "barriers",
+            "The barrier at line %u is not enough: one thread can come round the loop to line %u "
+            "while another is still at line %u. Put a second __syncthreads() after line %u.",
+            race->barrier_line, first, second, second);
     else
         advise(diag, "barriers",
                "Either thread may get there first.%s Put __syncthreads() after line %u and before "
-               "%sline %u, where every thread of the block will reach it.",
-               lockstep, first, first > second ? "the loop comes back to " : "", second);
+               "line %u, where every thread of the block will reach it.",
+               lockstep, first, second);
 }
 
 static void advise_on(const struct race *race, struct diag *diag, const char *part)
@@ -81,6 +90,11 @@ static void advise_on(const struct race *race, struct diag *diag, const char *pa
             "Changing %s takes a read and then a write. Two threads can read the same old value, "
             "and then one's change is lost. Use atomicAdd, or another atomic function.",
             part);
+    else if (race->plain_flag)
+        advise(diag, "atomics",
+               "If %s is a flag, write it and read it with atomics, or through a `volatile` "
+               "pointer. Otherwise the compiler may read it only once, and never see it change.",
+               part);
     else if (race->same_block)
         advise_within_block(race, diag, part);
     else
@@ -107,6 +121,8 @@ void race_report(struct rehearsal *run, const struct touch *touch, unsigned lane
         .narrow =
             stamp_kind(earlier) == STAMP_BLOCK_ATOMIC || stamp_kind(later) == STAMP_BLOCK_ATOMIC,
     };
+    race.barrier_line = block_state(run, touch->warp->block)->barrier_line;
+    race.plain_flag = run->fenced && race.sites[stamp_kind(later) == STAMP_READ]->decides;
     race.signalled = block_state(run, touch->warp->block)->timeline->listened && !race.narrow &&
                      (!race.same_block || (race.sites[0]->updates && race.sites[1]->updates));
     uint64_t lines[2] = {line_of(race.sites[0]->loc), line_of(race.sites[1]->loc)};

@@ -48,6 +48,7 @@ static void on_block_begin(void *self, const struct block *block)
         warp->astray = warp->bypasses.count = warp->async_stores.count = 0;
     }
     run->fuel -= COST_OF_WARP * block->warp_count;
+    hang_postpone(run);
 }
 
 static void forget_block(struct rehearsal *run, struct block_state *state)
@@ -55,7 +56,7 @@ static void forget_block(struct rehearsal *run, struct block_state *state)
     stamps_free(state->stamps, run->grid->shared_end);
     state->stamps = NULL;
     table_free(&state->agreements);
-    state->changed_at = state->async_count = state->deferred.count = 0;
+    state->barrier_line = state->changed_at = state->async_count = state->deferred.count = 0;
 }
 
 static void on_block_end(void *self, const struct block *block)
@@ -92,6 +93,13 @@ __attribute__((noinline)) static void check_instruction(struct rehearsal *run,
     case OP_BRANCH:
         if (instr->guard)
             divergence_branch(run, warp, instr, lanes);
+        if (lanes && instr->target && instr->target <= instr &&
+            run->observation.executed >= run->survey.due)
+            hang_lap(run, warp, lanes);
+        break;
+    case OP_SPECIAL:
+        if (run->survey.open)
+            hang_special(run, instr);
         break;
     case OP_DIVIDE:
         faults_divide(run, warp, instr, lanes);
@@ -149,13 +157,19 @@ static void on_instruction(void *self, const struct warp *warp, const struct ins
 
 static void on_access(void *self, const struct warp *warp, const struct access *access)
 {
-    memory_access(self, warp, access);
+    struct rehearsal *run = self;
+    memory_access(run, warp, access);
+    if (run->survey.open)
+        hang_access(run, warp, access, false);
 }
 
 static void on_accessed(void *self, const struct warp *warp, const struct access *access)
 {
+    struct rehearsal *run = self;
     if (access->order != ORDER_WEAK)
-        race_signal(self, warp, access);
+        race_signal(run, warp, access);
+    if (run->survey.open)
+        hang_access(run, warp, access, true);
 }
 
 static void on_call(void *self, const struct warp *warp, const struct call_event *event)
@@ -193,24 +207,32 @@ static void on_builtin(void *self, const struct warp *warp, const struct builtin
 
 static void on_fence(void *self, const struct warp *warp, enum order order, enum scope scope)
 {
+    struct rehearsal *run = self;
+    run->fenced = true;
     if (order != ORDER_ACQUIRE)
-        order_fence(block_state(self, warp->block)->timeline, warp, warp->active, scope);
+        order_fence(block_state(run, warp->block)->timeline, warp, warp->active, scope);
 }
 
 static void on_barrier(void *self, const struct block *block, const struct barrier_event *event)
 {
-    barrier_check(self, block, event);
-    struct block_state *state = block_state(self, block);
+    struct rehearsal *run = self;
+    run->survey.saw_meeting |= run->survey.open;
+    barrier_check(run, block, event);
+    struct block_state *state = block_state(run, block);
     order_barrier(state->timeline, event);
     if (event->barrier->expected == 0)
         state->deferred.count = 0;
+    if (event->arrival_count > 0)
+        state->barrier_line = line_of(frame_loc(event->arrivals->frame, event->arrivals->instr));
 }
 
 static void on_sync(void *self, const struct warp *warp, const struct sync_event *event)
 {
-    warp_mask_check(self, event);
-    values_exchange(self, event);
-    order_warp_sync(block_state(self, warp->block)->timeline, warp, event->lanes,
+    struct rehearsal *run = self;
+    run->survey.saw_meeting |= run->survey.open;
+    warp_mask_check(run, event);
+    values_exchange(run, event);
+    order_warp_sync(block_state(run, warp->block)->timeline, warp, event->lanes,
                     event->arrivals[0].instr->op == OP_WARP_SYNC);
 }
 
@@ -332,6 +354,9 @@ static enum verdict judge(struct rehearsal *run, enum outcome outcome, const str
         coverage_note(run, report);
         return VERDICT_RIGHT;
     }
+    /* Checking is slow, so whether the time limit is overrun is for the real launch to say. */
+    if (outcome == OUTCOME_FAULT && fault->kind == DIAG_HANG)
+        run->doubt = words("reached the time limit at line %u, and may never end", fault->at.line);
     if (outcome == OUTCOME_FAULT && fault->kind != DIAG_ERROR && !run->doubt.at[0]) {
         report_add(report, fault);
         return VERDICT_WRONG;

@@ -26,12 +26,27 @@ struct bypass {
     uint32_t times[WARP_SIZE];
 };
 
+/* The search for a proof that the launch hangs. */
+struct survey {
+    uint64_t due, patience; /* in instructions */
+    bool open;
+    bool saw_global, saw_signal, saw_meeting;
+};
+
+/* A warp's part in it. The arrays go by the first of the lanes that are in a loop together. */
+struct laps {
+    lane_mask stuck;
+    uint8_t counts[WARP_SIZE];
+    uint64_t states[WARP_SIZE];
+};
+
 struct warp_state {
     mark_rows local;     /* a row for each word */
     struct marks swayed; /* by an unwritten value, at a branch in the toolkit's code */
     lane_mask astray;    /* these have made a mistake, so what else they do counts for nothing */
     VEC(struct bypass) bypasses;
     VEC(struct async_store) async_stores;
+    struct laps laps;
 };
 
 struct block_state {
@@ -40,8 +55,9 @@ struct block_state {
     mark_rows shared;
     struct stamps *stamps; /* for each page of shared memory */
     struct table agreements;
-    uint32_t changed_at;  /* the clock at the latest store to shared memory */
-    uint32_t async_count; /* of stores to it that are still under way */
+    uint32_t barrier_line; /* of the latest that it passed */
+    uint32_t changed_at;   /* the clock at the latest store to shared memory */
+    uint32_t async_count;  /* of stores to it that are still under way */
     VEC(struct deferred_read) deferred;
     struct warp_state warps[MAX_BLOCK_WARPS];
 };
@@ -50,6 +66,7 @@ struct block_state {
 struct launch_site {
     const struct ptx_loc *loc; /* or NULL */
     bool updates;              /* it is half of `x += ...` */
+    bool decides;              /* a branch depends on what it reads */
     bool is_volatile;
     uint32_t logged; /* its number in the logbook */
 };
@@ -72,6 +89,8 @@ struct rehearsal {
     VEC(struct launch_site) sites;
     struct table site_numbers;
     struct launch_order order;
+    struct survey survey;
+    bool fenced; /* some thread has */
 
     /* Of the running instruction: */
     const struct frame *frame; /* these three save on_instruction from looking them up */
@@ -210,10 +229,12 @@ bool streams_copy(struct checker *checker, const struct check_copy *copy, uint64
 /* divergence.c, which serves barrier.c and warp_mask.c */
 void divergence_branch(struct rehearsal *run, const struct warp *warp, const struct instr *instr,
                        lane_mask taken);
-/* Those of WARP's LANES that went round an `if` which holds the place of ARRIVAL. */
-lane_mask divergence_bypassers(struct rehearsal *run, const struct arrival *arrival,
-                               const struct warp *warp, lane_mask lanes,
-                               const struct ptx_loc **branch);
+/* How many TIMES each lane of WARP has gone round an `if` that holds the place of ARRIVAL. Returns
+ * the place of such an `if`, or NULL if no lane has. */
+const struct ptx_loc *divergence_count(struct rehearsal *run, const struct arrival *arrival,
+                                       const struct warp *warp, uint32_t times[WARP_SIZE]);
+/* Those of LANES that did so more often than is USUAL. */
+lane_mask divergence_beyond(const uint32_t times[WARP_SIZE], lane_mask lanes, uint32_t usual);
 
 void barrier_check(struct rehearsal *run, const struct block *block,
                    const struct barrier_event *event);
@@ -228,14 +249,18 @@ void faults_divide(struct rehearsal *run, const struct warp *warp, const struct 
 void faults_assert(struct rehearsal *run, const struct warp *warp, const struct instr *instr,
                    lane_mask lanes);
 
+/* hang.c: the last three are for when a survey is due, or open. */
+void hang_postpone(struct rehearsal *run);
+void hang_lap(struct rehearsal *run, const struct warp *warp, lane_mask lanes);
+void hang_access(struct rehearsal *run, const struct warp *warp, const struct access *access,
+                 bool done);
+void hang_special(struct rehearsal *run, const struct instr *instr);
+
 /* heap.c */
 void heap_malloc(struct rehearsal *run, const struct warp *warp, const struct builtin_event *event);
 void heap_free(struct rehearsal *run, const struct warp *warp, const struct builtin_event *event);
 
 /* coverage.c */
 void coverage_note(struct rehearsal *run, struct check_report *report);
-/* If a launch left the end of MIRROR unwritten as a grid too small would, say so, else "". */
-struct words coverage_advice(const struct work *work, const struct mirror *mirror,
-                             uint64_t written);
 
 #endif

@@ -185,12 +185,16 @@ static void store_global(struct rehearsal *run, const struct touch *touch, unsig
 {
     const struct object *object = touch->object;
     uint64_t offset = touch_offset(touch, lane) + at, bits = mark.unwritten & low_bits(8 * width);
-    if (bits && mark.handling != HANDLING_COPIED) {
-        struct words part = object_part(
-            run->module, object, touch->access->addresses[lane] + at - object->address, width);
-        unwritten_use(
-            run, touch->warp, lane, mark,
-            words("%s %s with a value that depends on", access_verb(touch->access->kind), part.at));
+    uint64_t place = touch->access->addresses[lane] + at - object->address;
+    bool in_place = mark.object == object && mark.offset == place;
+
+    /* Clearing a bit-field leaves the rest of its word as it was. */
+    if (bits && mark.handling > (in_place ? HANDLING_MASKED : HANDLING_COPIED)) {
+        unwritten_use(run, touch->warp, lane, mark,
+                      in_place ? words("updates")
+                               : words("%s %s with a value that depends on",
+                                       access_verb(touch->access->kind),
+                                       object_part(run->module, object, place, width).at));
         bits = 0;
     }
     for (unsigned i = 0; i < width; i++, bits >>= 8)

@@ -49,19 +49,20 @@ static const struct dwarf_variable *variable_of(const struct rehearsal *run, str
     return variable ? variable : only_placeless(source, line_of(mark.loc));
 }
 
-static void explain_register(struct rehearsal *run, struct finding *finding, struct mark mark,
-                             const char *use)
+/* VARIABLE is NULL if it is not known which it was. */
+static void explain_scalar(struct finding *finding, const struct dwarf_variable *variable,
+                           const char *use)
 {
-    const struct dwarf_variable *variable = variable_of(run, mark);
-    const char *name = variable ? variable->name : "it";
-    finding_say(finding, "%s %s%s was never given a value", use, variable ? name : "a variable",
-                variable ? ", which" : " that");
+    if (variable)
+        finding_say(finding, "%s %s, which was never given a value", use, variable->name);
+    else
+        finding_say(finding, "%s a variable that was never given a value", use);
     if (variable && finding->diag.other.line)
         finding->diag.other.line = variable->line;
     advise(&finding->diag, "debugging",
            "A local variable does not start at zero. Give %s a value where it is declared, or on "
            "every path that leads here.",
-           name);
+           variable ? variable->name : "it");
 }
 
 static void explain_shuffle(struct finding *finding, struct mark mark, const char *use)
@@ -85,19 +86,14 @@ static void advise_on_array(struct rehearsal *run, struct diag *diag, struct mar
     const char *name = mirror->info.name;
     const struct logbook *book = &run->checker->book;
     uint64_t copier = history_writer(&mirror->history, mark.offset);
-    uint64_t first = history_writer(&mirror->history, 0);
-    struct gap gap = {0};
-    mirror_next_gap(mirror, array_length(&mirror->info), &gap);
 
     if (copier && visit_work(book, copier)->tick != run->tick) {
         advise(
             diag, "debugging",
             "Line %u of %s did store to it, but only a copy of something else that had no value.",
             visit_site(book, copier)->line, visit_work(book, copier)->kernel);
-    } else if (first && visit_work(book, first)->tick != run->tick && gap.begin > 0) {
-        const struct work *work = visit_work(book, first);
-        advise(diag, "grid", "%s wrote only part of %s, and stopped at element %" PRIu64 ".%s",
-               work->kernel, name, gap.begin, coverage_advice(work, mirror, gap.begin).at);
+    } else if (mirror->shortfall.at[0]) {
+        advise(diag, "grid", "%s", mirror->shortfall.at);
     } else {
         advise(diag, "memory",
                "New memory holds whatever was there before, not zeros. Fill %s before the launch, "
@@ -147,7 +143,9 @@ void unwritten_use(struct rehearsal *run, const struct warp *warp, unsigned lane
     if (shuffled)
         explain_shuffle(finding, mark, before.at);
     else if (origin->kind == OBJECT_REGISTER)
-        explain_register(run, finding, mark, before.at);
+        explain_scalar(finding, variable_of(run, mark), before.at);
+    else if (origin->source && origin->source->type->kind < DWARF_ARRAY)
+        explain_scalar(finding, origin->source, before.at);
     else
         explain_memory(run, finding, mark, before.at);
     if (finding->diag.other.line == finding->diag.at.line)

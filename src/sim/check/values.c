@@ -143,9 +143,6 @@ static struct mark computed(const struct step *step)
         return permuted(step);
     if (is(instr, "bfi") && !in[2].unwritten && !in[3].unwritten)
         return inserted(step);
-    if (is(instr, "mul") && is_integer(instr->type) &&
-        ((!in[0].unwritten && !step->values[0]) || (!in[1].unwritten && !step->values[1])))
-        return (struct mark){0};
     return mark_spread(step->all);
 }
 

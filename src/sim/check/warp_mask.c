@@ -56,9 +56,11 @@ void warp_mask_check(struct rehearsal *run, const struct sync_event *event)
         const struct warp *warp = arrival->warp;
         FOR_LANES(lane, arrival->lanes & ~event->members)
             report_left_out(run, arrival, lane, event->members);
-        const struct ptx_loc *branch;
         lane_mask gone = event->members & warp->present & ~warp->live;
-        lane_mask bypassers = divergence_bypassers(run, arrival, warp, gone, &branch);
+        uint32_t times[WARP_SIZE];
+        const struct ptx_loc *branch = gone ? divergence_count(run, arrival, warp, times) : NULL;
+        lane_mask bypassers =
+            branch ? divergence_beyond(times, gone, times[FIRST_LANE(arrival->lanes)]) : 0;
         if (bypassers)
             report_absent(run, arrival, event->members, FIRST_LANE(bypassers),
                           "is sent round it by the test", branch);
