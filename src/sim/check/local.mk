@@ -2,7 +2,8 @@ libsim_a_SOURCES += \
 	src/sim/check/barrier.c src/sim/check/bounds.c src/sim/check/bounds_hint.c \
 	src/sim/check/checker.c src/sim/check/checker.h src/sim/check/coverage.c \
 	src/sim/check/divergence.c src/sim/check/faults.c src/sim/check/findings.c \
-	src/sim/check/findings.h src/sim/check/flow.c src/sim/check/flow.h src/sim/check/heap.c \
+	src/sim/check/findings.h src/sim/check/flow.c src/sim/check/flow.h src/sim/check/hang.c \
+	src/sim/check/heap.c \
 	src/sim/check/heap.h src/sim/check/history.c src/sim/check/history.h \
 	src/sim/check/inspect.c src/sim/check/marks.c src/sim/check/marks.h src/sim/check/memory.c \
 	src/sim/check/mirror.c src/sim/check/mirror.h src/sim/check/module.c src/sim/check/module.h \
@@ -17,3 +18,13 @@ check_PROGRAMS += tests/unit/checker
 TESTS += tests/unit/checker
 tests_unit_checker_SOURCES = tests/unit/checker.c tests/unit/tap.h
 tests_unit_checker_LDADD = libsim.a libbase.a -lm
+
+check_PROGRAMS += tests/unit/pin
+TESTS += tests/unit/pin
+tests_unit_pin_SOURCES = tests/unit/pin.c tests/unit/tap.h src/compile/pin.c src/compile/pin.h
+tests_unit_pin_LDADD = liblang.a libbase.a -lm
+
+TESTS += tests/checks.py tests/mistakes.py tests/mutants.py
+EXTRA_DIST += tests/checks.py tests/mistakes.py tests/mutants.py \
+	tests/cases/checks tests/cases/mistakes tests/cases/mutants.txt tests/cases/shipped.gsh \
+	bench/checks.py docs/findings.md
