@@ -8,18 +8,15 @@ __global__ void totals(int *out, const int *in)
     int t = threadIdx.x;
     values[t] = in[t];
     __syncthreads(); // wait until every thread has stored its value
-
     if (t < 3) {
         int result = t == 2 ? 1 : 0;
-        for (int i = 0; i < blockDim.x; i++) {
-            int v = values[i];
+        for (int i = 0; i < blockDim.x; i++)
             if (t == 0)
-                result += v;
+                result += values[i];
             else if (t == 1)
-                result += v * v;
+                result += values[i] * values[i];
             else
-                result *= v;
-        }
+                result *= values[i];
         out[t] = result;
     }
 }
