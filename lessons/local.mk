@@ -2,6 +2,9 @@
 
 nobase_dist_pkgdata_DATA = $(lesson_files) $(kernel_files) $(help_files)
 
+TESTS += tests/install.py tests/lessons.py
+EXTRA_DIST += tests/install.py tests/lessons.py docs/lessons.md
+
 lesson_files = \
 	lessons/01-hello.md \
 	lessons/02-threads.md \
