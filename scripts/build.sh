@@ -208,9 +208,10 @@ run_tests() {
     local folder=$1 status=0
     shift
     rm -f "$folder/test-suite.log"
-    make -C "$folder" --silent -j "$(nproc)" check VERBOSE=yes ${1:+"TESTS=$*"} </dev/null ||
-        status=1
+    make -C "$folder" --silent -j "$(nproc)" check ${1:+"TESTS=$*"} </dev/null || status=1
     [[ -f $folder/test-suite.log ]] || die "the tests did not build"
+    # Show why. The log has every line of each file that failed, its passes too.
+    ((status == 0)) || grep -vE '^(ok |PASS: |SKIP: |1\.\.|$)' "$folder/test-suite.log"
     awk '/^# [A-Z]+: +[0-9]+$/ && !($2 in count) { count[$2] = $3 }
          END { printf "%d passed, %d failed, %d skipped\n", count["PASS:"] + count["XFAIL:"],
                       count["FAIL:"] + count["XPASS:"] + count["ERROR:"], count["SKIP:"] }' \

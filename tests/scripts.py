@@ -142,7 +142,8 @@ class Scripts(harness.Test):
         self.write("summary", "# PASS:  7\n# SKIP:  3\n# XFAIL: 0\n# FAIL:  1\n# ERROR: 1\n")
         self.stand_in("make", 'cp "$2/summary" "$2/test-suite.log"; exit 2')
         run = self.shell(f"run_tests '{self.folder}'")
-        self.assertEqual((run.status, run.out), (1, "7 passed, 2 failed, 3 skipped\n"))
+        self.assertEqual(run.status, 1)
+        self.assertEqual(run.out.splitlines()[-1], "7 passed, 2 failed, 3 skipped")
 
     def test_configure_says_why_a_toolkit_will_not_do(self):
         self.write("old/include/cuda_runtime_api.h", "#define CUDART_VERSION  12000\n")
