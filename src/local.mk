@@ -10,6 +10,7 @@ libbase_a_SOURCES = \
 	src/base/json.c src/base/json.h \
 	src/base/launch.c src/base/launch.h \
 	src/base/mem.c src/base/mem.h \
+	src/base/spread.c src/base/spread.h \
 	src/base/system.c src/base/system.h \
 	src/base/text.c src/base/text.h \
 	src/base/type.c src/base/type.h
@@ -66,6 +67,8 @@ gridsh_worker_SOURCES = \
 	src/worker/objects.c \
 	src/worker/queue.c \
 	src/worker/replies.c \
+	src/worker/timing.c \
+	src/worker/trial.c src/worker/trial.h \
 	src/worker/worker.h
 gridsh_worker_CPPFLAGS = $(AM_CPPFLAGS) $(CUDA_CPPFLAGS) \
 	-DCUDA_INCLUDEDIR='"$(CUDA_INCLUDEDIR)"' -DCUDA_VERSION_TEXT='"$(CUDA_VERSION)"'
@@ -100,6 +103,7 @@ gridsh_SOURCES = \
 	src/session/slice.c \
 	src/session/spelling.c src/session/spelling.h \
 	src/session/terms.c \
+	src/session/trial.c src/session/trial.h \
 	src/session/variables.c src/session/variables.h \
 	src/session/workspace.c src/session/workspace.h \
 	src/view/debug.c src/view/debug.h \

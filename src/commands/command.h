@@ -50,6 +50,7 @@ enum command_group {
     GROUP_LEARN,
     GROUP_CODE,
     GROUP_RUN,
+    GROUP_MEASURE,
     GROUP_DATA,
     GROUP_STREAMS,
     GROUP_SHELL,
@@ -73,9 +74,10 @@ struct command {
     X(lesson)                                                                                 \
     X(next)                                                                                   \
     X(back)                                                                                   \
-    X(load) X(list) X(edit) X(ptx) X(save) X(run) X(set) X(check) X(debug) X(print) X(expect) \
-        X(copy) X(texture) X(free) X(stream) X(event) X(record) X(wait) X(sync) X(devices)    \
-            X(device) X(source) X(reset) X(quit)
+    X(load)                                                                                   \
+    X(list) X(edit) X(ptx) X(save) X(run) X(set) X(check) X(debug) X(print) X(expect) X(copy) \
+        X(texture) X(free) X(stream) X(event) X(record) X(wait) X(sync) X(devices) X(device)  \
+            X(source) X(reset) X(quit)
 
 #define X(name) extern const struct command cmd_##name;
 COMMANDS(X)

@@ -22,7 +22,7 @@ static void emit_prose(struct session *session, const char *markdown)
 
 static void show_overview(struct session *session)
 {
-    static const char *const titles[GROUP_COUNT] = {"Learning", "Code",    "Running",
+    static const char *const titles[GROUP_COUNT] = {"Learning", "Code",    "Running",  "Measuring",
                                                     "Data",     "Streams", "The shell"};
     json_t *groups = json_array();
     for (enum command_group group = 0; group < GROUP_COUNT; group++) {

@@ -10,6 +10,7 @@ struct definition {
     char *key;            /* a new definition replaces an old one that has the same key */
     char *names;          /* what it declares, its members included, separated by spaces */
     bool is_kernel;
+    bool is_host;               /* a plain function that was typed, which no module holds */
     bool holds_state;           /* it is, or contains, a variable in device memory */
     bool optional;              /* compile it only along with something that mentions it */
     struct definition *members; /* of a namespace or a conditional */
@@ -24,6 +25,8 @@ struct definition {
  * gains the names of the host functions. */
 bool definitions_read(struct span code, struct definition **first, struct text *passed_over,
                       struct diag *err);
+/* With its members, but not those after it. */
+struct definition *definition_copy(const struct definition *definition);
 /* Free one definition, not those after it. */
 void definition_free(struct definition *definition);
 

@@ -2,6 +2,7 @@
 
 #include "base/system.h"
 #include "session/arrays.h"
+#include "session/trial.h"
 #include "session/workspace.h"
 
 #include <math.h>
@@ -260,10 +261,8 @@ static void report(struct session *session, const struct batch *batch, const jso
         bool is_launch = json_object_get(q->about, "kernel");
         if (q->about)
             emit(session, is_launch ? "launch" : "copy", json_incref(q->about));
-        if (is_launch) {
-            json_decref(session->last);
-            session->last = json_incref(q->about);
-        }
+        if (is_launch)
+            session_set_last(session, q->about);
     }
     if (batch->reported)
         emit(session, "batch", summary);
@@ -403,10 +402,8 @@ bool queue_run(struct session *session, enum until until, uint32_t id, bool *rea
         *reached = get_flag(response.json, "reached");
     if (until == UNTIL_CHECKED) {
         emit(session, "check",
-             json_pack(
-                 "{sO sb}", "kernel",
-                 json_object_get(queue->now.work.at[queue->now.work.count - 1].about, "kernel"),
-                 "complete", !queue->unchecked));
+             json_pack("{sO sb}", "kernel", json_object_get(queue_latest(session), "kernel"),
+                       "complete", !queue->unchecked));
         emit_remarks(session);
         batch_clear(&queue->now);
     } else if (get_flag(response.json, "idle")) {
@@ -414,6 +411,32 @@ bool queue_run(struct session *session, enum until until, uint32_t id, bool *rea
     }
     json_decref(response.json);
     return ok;
+}
+
+bool queue_ask(struct session *session, struct request *request, struct response *response,
+               struct diag *err)
+{
+    if (!queue_send(session, err))
+        return queue_drop(session), false;
+    pid_t worker = session->link.pid;
+    if (remote_call(session, request, response, err)) {
+        session->queue->now.sent = 0;
+        return true;
+    }
+    queue_drop(session);
+    after_failure(session, worker, err);
+    return false;
+}
+
+json_t *queue_latest(const struct session *session)
+{
+    const struct batch *batch = &session->queue->now;
+    return batch->work.count ? batch->work.at[batch->work.count - 1].about : NULL;
+}
+
+void queue_forget(struct session *session)
+{
+    batch_clear(&session->queue->now);
 }
 
 bool queue_sync(struct session *session, struct diag *err)

@@ -2,7 +2,7 @@
 #ifndef GRIDSH_SESSION_QUEUE_H
 #define GRIDSH_SESSION_QUEUE_H
 
-#include "session/session.h"
+#include "session/remote.h"
 
 struct queue *queue_new(void);
 void queue_free(struct queue *queue);
@@ -37,5 +37,14 @@ bool queue_send(struct session *session, struct diag *err);
 bool queue_retry(struct session *session);
 void queue_forget_failure(struct session *session);
 struct request queue_run_request(const struct session *session, enum until until, uint32_t id);
+
+/* Send the queued launch and then REQUEST, whose handler studies it and clears the worker's queue.
+ * It stays queued here, to be asked about again, unless this fails. */
+bool queue_ask(struct session *session, struct request *request, struct response *response,
+               struct diag *err);
+/* The fields of the `launch` event of the work that was queued last. */
+json_t *queue_latest(const struct session *session);
+/* Drop work that has not been sent, and leave no trace of it. */
+void queue_forget(struct session *session);
 
 #endif

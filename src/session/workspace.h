@@ -11,6 +11,7 @@ struct symbol {
     enum symbol_kind kind;
     char name[MAX_NAME];
     bool is_const;
+    struct text recipe; /* its declaration and the assignments since, for `sweep` to repeat */
 
     struct type type; /* a scalar; a dim3 is a uint3 that IS_SHAPE */
     union number parts[MAX_PARTS];

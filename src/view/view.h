@@ -18,6 +18,12 @@ struct view {
     bool line_open;   /* what a kernel printed did not end its line */
     bool showing_bar; /* a progress bar is on the last line */
     json_t *batch;    /* launches and copies that await their `batch` event, alike ones merged */
+
+    /* Pictures that a loop draws over one another. */
+    unsigned frame_lines;      /* that they take, as long as nothing else has followed them */
+    char frame_name[MAX_NAME]; /* of the topmost */
+    double frame_drawn;        /* when, in seconds_now's terms */
+    bool between_frames;       /* the work that leads to the next is not to be reported */
 };
 
 void view_event(struct view *view, const json_t *event);

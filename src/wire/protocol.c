@@ -11,6 +11,13 @@ static void code_range(struct codec *c, struct range_request *range)
         code_term(c, &range->parts[i]);
 }
 
+static void code_ids(struct codec *c, uint32_t **ids, size_t *count)
+{
+    *ids = code_list(c, *ids, count, sizeof **ids);
+    for (size_t i = 0; i < *count; i++)
+        CODE(c, (*ids)[i]);
+}
+
 static void code_launch_request(struct codec *c, struct launch_request *r)
 {
     CODE(c, r->module);
@@ -21,9 +28,7 @@ static void code_launch_request(struct codec *c, struct launch_request *r)
     r->references = code_list(c, r->references, &r->reference_count, sizeof *r->references);
     for (size_t i = 0; i < r->reference_count; i++)
         CODE(c, r->references[i]);
-    r->writable = code_list(c, r->writable, &r->writable_count, sizeof *r->writable);
-    for (size_t i = 0; i < r->writable_count; i++)
-        CODE(c, r->writable[i]);
+    code_ids(c, &r->writable, &r->writable_count);
     CODE_BELOW(c, r->timed, 2);
     code_place(c, &r->at);
 }
@@ -48,6 +53,14 @@ static void code_run(struct codec *c, struct run_request *run)
     CODE(c, run->threads);
     CODE(c, run->output_lines);
     CODE(c, run->time_limit);
+}
+
+static void code_trial(struct codec *c, struct trial_request *trial)
+{
+    code_run(c, &trial->run);
+    CODE_BELOW(c, trial->cold, 2);
+    CODE_BELOW(c, trial->role, ROLE_COUNT);
+    CODE(c, trial->tolerance);
 }
 
 static void code_request(struct codec *c, struct request *r)
@@ -95,6 +108,16 @@ static void code_request(struct codec *c, struct request *r)
     case REQUEST_DEBUG:
         code_run(c, &r->debug.run);
         code_string(c, &r->debug.json);
+        break;
+    case REQUEST_TIME:
+    case REQUEST_RESULTS:
+        code_trial(c, &r->trial);
+        break;
+    case REQUEST_HOST_CALL:
+        code_string(c, &r->host.source);
+        code_ids(c, &r->host.arrays, &r->host.array_count);
+        code_ids(c, &r->host.writable, &r->host.writable_count);
+        code_trial(c, &r->host.trial);
         break;
     case REQUEST_LAUNCH:
         code_launch_request(c, &r->launch);

@@ -27,6 +27,12 @@ enum request_kind {
     REQUEST_RUN,    /* {notes, unchecked, reached, idle}; if idle {total_ms, times, stored} */
     REQUEST_DEBUG,  /* {events, words, repeat, over}: see worker/debug.c */
 
+    /* These study the one launch that is queued. They drop it, and leave memory as it was. */
+    REQUEST_TIME,    /* {time_us, time_kind, overhead_us}, and from a GPU the spread */
+    REQUEST_RESULTS, /* {outputs}: what it stores, set against the reference's if it is a rival */
+
+    REQUEST_HOST_CALL, /* {outputs, time_us, repeats, compiler}: a rival on the CPU */
+
     /* Work, which waits in the worker for the next REQUEST_RUN. */
     REQUEST_LAUNCH,
     REQUEST_COPY,
@@ -123,6 +129,22 @@ struct run_request {
     double time_limit;
 };
 
+enum role { ROLE_REFERENCE, ROLE_RIVAL, ROLE_DISMISS /* forget the reference */, ROLE_COUNT };
+
+struct trial_request {
+    struct run_request run;
+    bool cold;        /* REQUEST_TIME: empty the caches before each repeat */
+    enum role role;   /* REQUEST_RESULTS and _HOST_CALL */
+    double tolerance; /* for reals; 0 leaves it to their type */
+};
+
+struct host_request {
+    struct trial_request trial;
+    const char *source; /* C++ that defines gridsh_call(char **arrays) */
+    uint32_t *arrays, *writable;
+    size_t array_count, writable_count;
+};
+
 struct request {
     enum request_kind kind;
     uint32_t id; /* of what it makes, or acts on */
@@ -142,6 +164,8 @@ struct request {
             struct run_request run;
             const char *json;
         } debug;
+        struct trial_request trial;
+        struct host_request host;
         struct launch_request launch;
         struct copy_request copy;
         uint32_t stream; /* REQUEST_RECORD and _WAIT */

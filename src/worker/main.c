@@ -20,7 +20,7 @@ static handler *const handlers[REQUEST_KIND_COUNT] = {
     [REQUEST_READ] = handle_read,       [REQUEST_FILL] = handle_fill,
     [REQUEST_FOLD] = handle_fold,       [REQUEST_WRITER] = handle_writer,
     [REQUEST_RUN] = handle_run,         [REQUEST_DIGEST] = handle_digest,
-    [REQUEST_DEBUG] = handle_debug,
+    [REQUEST_TIME] = handle_time,       [REQUEST_DEBUG] = handle_debug,
 };
 
 static bool in_order(const struct worker *worker, enum request_kind kind, struct diag *err)

@@ -215,6 +215,11 @@ static void send_deadline(double seconds, const struct diag *finding)
     reply_send(&(struct reply){.kind = REPLY_DEADLINE, .seconds = seconds, .diag = *finding});
 }
 
+struct device_watch queue_watch(const struct run_request *run)
+{
+    return (struct device_watch){options_of(run), send_deadline};
+}
+
 /* Once the host has seen that some work is done, by waiting or by asking, later work follows it. */
 static bool await(struct worker *worker, const struct request *request,
                   const struct device_watch *watch, bool *reached, struct diag *err)
@@ -285,7 +290,7 @@ static bool run_on_device(struct worker *worker, const struct request *request,
 bool handle_run(struct worker *worker, const struct request *request, struct answer *answer)
 {
     const struct run_request *run = &request->run;
-    struct device_watch watch = {options_of(run), send_deadline};
+    struct device_watch watch = queue_watch(run);
     if ((answer->spoiled = worker->queue.malformed))
         return fail(&answer->err, "the worker was given work that makes no sense");
     watch.options.listener = output_begin(run->output_lines);

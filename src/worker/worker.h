@@ -48,6 +48,7 @@ struct worker {
     struct checker *checker;
     VEC(struct object *) objects;
     struct queue queue;
+    struct results *reference;   /* what rivals are compared with; or NULL */
     struct debugging *debugging; /* while the debugger is open, the queue and the checker are its */
 };
 
@@ -89,6 +90,8 @@ handler handle_fill, handle_fold;
 handler handle_run;
 void queue_work(struct worker *worker, const struct request *request);
 void queue_clear(struct queue *queue);
+/* How a device is to watch over work. The caller gives it a listener. */
+struct device_watch queue_watch(const struct run_request *run);
 /* Rehearse piece number INDEX of the work. False if it has a mistake. */
 bool queue_rehearse(struct worker *worker, size_t index, const struct run_request *run,
                     const struct sim_listener *listener, struct check_report *report);
@@ -99,6 +102,10 @@ struct check_launch queue_describe(const struct queue *queue, size_t index,
 /* debug.c */
 handler handle_debug;
 void debug_close(struct worker *worker);
+
+/* timing.c, results.c and host.c */
+handler handle_time, handle_results, handle_host_call;
+void results_free(struct results *results);
 
 /* replies.c */
 void replies_open(int fd);

@@ -1,0 +1,37 @@
+#include "session/trial.h"
+
+#include "session/launch.h"
+
+bool queue_trial(struct session *session, struct span given, struct span at, struct diag *err)
+{
+    if (!queue_settle(session, err))
+        return false;
+    session->transcript_settled = session->transcript.length; /* a failure undoes none of it */
+    return launch_queue_given(session, given, at, err);
+}
+
+bool trial_check(struct session *session, struct diag *err)
+{
+    struct request request = queue_run_request(session, UNTIL_IDLE, 0);
+    request.run.until = UNTIL_CHECKED;
+    return request.run.check == CHECK_OFF || queue_ask(session, &request, NULL, err);
+}
+
+bool trial_time(struct session *session, bool cold, json_t *figures, struct diag *err)
+{
+    struct request request = {REQUEST_TIME,
+                              .trial = {queue_run_request(session, UNTIL_IDLE, 0).run, cold}};
+    struct response response;
+    if (!queue_ask(session, &request, &response, err))
+        return false;
+    json_object_update(figures, response.json);
+    json_decref(response.json);
+    return true;
+}
+
+void session_set_last(struct session *session, json_t *figures)
+{
+    json_incref(figures);
+    json_decref(session->last);
+    session->last = figures;
+}

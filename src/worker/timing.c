@@ -1,0 +1,158 @@
+/* How long a launch takes: measured on a GPU, and estimated on the simulator.
+ *
+ * A repeat is: put back the arrays that the launch changes, empty the cache if it is to be cold,
+ * and launch between two events. Repeats go to the GPU in batches, so that it never waits for us
+ * between an event and a kernel unless the kernel is quicker than launching one. */
+#include "base/json.h"
+#include "base/spread.h"
+#include "base/system.h"
+#include "worker/trial.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { FEWEST_REPEATS = 3, USUAL_REPEATS = 20, LARGEST_BATCH = 50 };
+
+/* In seconds. */
+static const double WARM_UP = 0.03; /* for the clocks to rise */
+static const double BATCH = 0.02, PATIENCE = 1;
+
+static const double EVENT_RESOLUTION_US = 0.1;
+
+struct stopwatch {
+    struct trial trial;
+    VEC(struct work) prelude; /* comes before each repeat */
+    struct device_array filler[2];
+    VEC(double) samples; /* in microseconds */
+    double pace;         /* seconds that a whole repeat takes */
+};
+
+/* Copying as much as the L2 cache holds leaves nothing else in it. */
+static bool plan_prelude(struct stopwatch *watch, bool cold)
+{
+    struct trial *trial = &watch->trial;
+    uint64_t cache = get_integer(trial->worker->device->properties, "l2CacheSize");
+    for (size_t i = 0; i < trial->kept.count; i++) {
+        const struct kept_array *kept = &trial->kept.at[i];
+        if (kept->changed)
+            VEC_PUSH(&watch->prelude, trial_copy(trial, kept->array, &kept->backup));
+    }
+    if (!cold)
+        return true;
+    if (!trial_allocate(trial, &watch->filler[0], MEMORY_DEVICE, cache) ||
+        !trial_allocate(trial, &watch->filler[1], MEMORY_DEVICE, cache))
+        return false;
+    VEC_PUSH(&watch->prelude, trial_copy(trial, &watch->filler[0], &watch->filler[1]));
+    return true;
+}
+
+static bool run_batch(struct stopwatch *watch, const struct work *launch)
+{
+    size_t repeats = (size_t)fmax(1, fmin(BATCH / watch->pace, LARGEST_BATCH));
+    size_t stride = watch->prelude.count + 1;
+    struct work *work = xcalloc(repeats * stride, sizeof *work);
+    for (size_t i = 0; i < repeats * stride; i++)
+        work[i] = i % stride < watch->prelude.count ? watch->prelude.at[i % stride] : *launch;
+
+    double begun = seconds_now();
+    bool ok = trial_run(&watch->trial, work, repeats * stride);
+    watch->pace = (seconds_now() - begun) / (double)repeats;
+    for (size_t i = stride - 1; i < repeats * stride; i += stride)
+        VEC_PUSH(&watch->samples, work[i].milliseconds * 1e3);
+    free(work);
+    return ok;
+}
+
+static bool warm_up(struct stopwatch *watch)
+{
+    bool ok = true;
+    watch->pace = watch->trial.launch.milliseconds / 1e3; /* it has run once already */
+    for (double until = seconds_now() + WARM_UP - watch->pace; ok && seconds_now() < until;)
+        ok = run_batch(watch, &watch->trial.launch);
+    return ok;
+}
+
+static bool repeat_until_steady(struct stopwatch *watch, const struct work *launch, double patience,
+                                struct spread *spread)
+{
+    double until = seconds_now() + patience;
+    watch->samples.count = 0;
+    while (run_batch(watch, launch)) {
+        size_t count = watch->samples.count;
+        *spread = spread_of(watch->samples.at, count, EVENT_RESOLUTION_US);
+        if (seconds_now() < until ? spread->steady && count >= USUAL_REPEATS
+                                  : count >= FEWEST_REPEATS)
+            return true;
+    }
+    return false;
+}
+
+static void set_time(json_t *figures, const char *key, double microseconds)
+{
+    json_object_set_new(figures, key, json_real(round(microseconds * 1e3) / 1e3));
+}
+
+/* Time a kernel that does nothing. A driver with no compiler for PTX leaves it unknown. */
+static bool add_overhead(struct stopwatch *watch, json_t *figures)
+{
+    static const char ptx[] = ".version 6.0\n.target sm_50\n.address_size 64\n"
+                              ".visible .entry nothing() { ret; }\n";
+    struct device *device = watch->trial.worker->device;
+    struct diag ignored;
+    struct sim_program *program = sim_parse(ptx, strlen(ptx), &ignored);
+    struct work nothing = watch->trial.launch;
+    struct spread spread;
+    nothing.module = device->ops->load(device, (struct device_code){program, ptx}, &ignored);
+    nothing.kernel = 0;
+    nothing.launch = (struct launch){.grid = {1, 1, 1}, .block = {1, 1, 1}};
+    watch->prelude.count = 0;
+    watch->pace = 0;
+
+    bool ok = !nothing.module || repeat_until_steady(watch, &nothing, BATCH, &spread);
+    if (ok && nothing.module) {
+        set_time(figures, "overhead_us", spread.median);
+        device->ops->unload(device, nothing.module);
+    }
+    sim_program_free(program);
+    return ok;
+}
+
+static json_t *describe(struct spread spread, size_t repeats)
+{
+    json_t *figures = json_pack("{ss sI sb}", "time_kind", "measured", "repeats",
+                                (json_int_t)repeats, "steady", spread.steady);
+    set_time(figures, "time_us", spread.median);
+    set_time(figures, "min_us", spread.least);
+    set_time(figures, "low_us", spread.low);
+    set_time(figures, "high_us", spread.high);
+    set_time(figures, "max_us", spread.most);
+    return figures;
+}
+
+static bool measure(struct worker *worker, const struct trial_request *request,
+                    struct answer *answer)
+{
+    struct stopwatch watch = {0};
+    struct spread spread;
+    bool ok = trial_begin(&watch.trial, worker, &request->run, answer) &&
+              trial_run_once(&watch.trial) && plan_prelude(&watch, request->cold) &&
+              warm_up(&watch) &&
+              repeat_until_steady(&watch, &watch.trial.launch, PATIENCE, &spread);
+    if (ok) {
+        answer->json = describe(spread, watch.samples.count);
+        ok = add_overhead(&watch, answer->json);
+    }
+    for (size_t i = 0; i < COUNT(watch.filler); i++)
+        trial_release(&watch.trial, &watch.filler[i]);
+    free(watch.prelude.at);
+    free(watch.samples.at);
+    return trial_end(&watch.trial, ok);
+}
+
+bool handle_time(struct worker *worker, const struct request *request, struct answer *answer)
+{
+    if (worker->device->is_gpu)
+        return measure(worker, &request->trial, answer);
+    queue_clear(&worker->queue);
+    return fail(&answer->err, "the simulator cannot estimate times");
+}
