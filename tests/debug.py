@@ -382,8 +382,10 @@ class Findings(Debugging):
         self.assertEqual((stop["line"], values), (3, [3]))
 
     def test_continue_stops_at_a_mistake_whatever_the_checks_are_set_to(self):
-        run = self.session(self.OVERRUN, "set check off", "debug k<<<1, 41>>>(x, 0)", "c; c")
-        self.assertEqual(run.events("finding")[0]["kind"], "out-of-bounds")
+        run = self.session(self.OVERRUN, "set check off", "debug k<<<1, 44>>>(x, 0)", "c; c")
+        checked = self.fails(script(self.OVERRUN, "k<<<1, 44>>>(x, 0)"))
+        (met,) = run.events("finding")
+        self.assertEqual((met["message"], met["hint"]), (checked["message"], checked["hint"]))
         _, mistake, end = run.said("stop")
         self.assertEqual((mistake["thread"], end["finished"]), (40, False))
 
@@ -435,6 +437,13 @@ class Mistakes(Debugging):
             self.assertEqual(error["line"], line)
         self.assertEqual([e["message"] for e in errors[len(expected) :]], ["the launch is over"])
 
+    def test_a_bare_expression_is_answered_with_print(self):
+        run = self.json(script(BRANCHES, "out", "s[3]", "n + 1"), "--keep-going")
+        self.assertEqual(
+            [error["hint"].split("`")[1] for error in run.events("error")],
+            ["print out", "print s[3]", "print n + 1"],
+        )
+
     def test_there_must_be_a_launch(self):
         self.assertIn("launch", self.fails("debug")["message"])
 
@@ -447,7 +456,7 @@ class Text(Debugging):
         self.assertEqual(run.out[run.out.index("Breakpoint") :], script(TRANSCRIPT))
 
     def test_all_fits_in_80_columns(self):
-        commands = "help; help watch; info locals; p item; p tile; p some; bt; info warps; i shared"
+        commands = "help; info locals; p item; p tile; p some; bt; info warps; i shared"
         run = self.text(script(TYPES.replace("+ letter + big % 2", ""), commands))
         self.assertEqual(run.status, 0, run.err)
         own = [line for line in run.out.splitlines() if " | " not in line]

@@ -154,6 +154,9 @@ static void show_lanes(struct view *view, const json_t *event)
         add_group(&words, event, group);
         if (get_integer(group, "line"))
             text_addf(&words, ", at line %lld", get_integer(group, "line"));
+        if (get_integer(group, "line") &&
+            !streq(get_string(group, "function"), get_string(event, "function")))
+            text_addf(&words, " of %s", get_string(group, "function"));
         put(view, state_of(group)->style, "      %s ", glyph_of(view, group));
         put_wrapped(view, 8, 8, text_string(&words));
         text_free(&words);
@@ -214,6 +217,7 @@ static void show_reason(struct view *view, const json_t *event)
         {"start", "This is the start of the launch."},
         {"handover", "The threads that you were following have ended. These run next:"},
         {"handback", "The threads that you were following had not started. These ran last:"},
+        {"line-start", "Went back to the start of this line."},
         {"later", "Ran on to the start of that block."},
         {"earlier", "Went back to the start of that block."},
         {"finding", "Stopped at the moment of that mistake."},
@@ -268,7 +272,7 @@ static void show_stop(struct view *view, const json_t *event)
                                 "and `restart` go back; `quit` leaves.",
                                 get_string(event, "kernel"),
                                 get_flag(event, "finished") ? "has finished" : "can go no further");
-        put_wrapped(view, 0, 0, words);
+        put_message(view, 0, 0, STYLE_PLAIN, words);
         free(words);
         return;
     }
@@ -313,8 +317,8 @@ static void show_breakpoints(struct view *view, const json_t *event)
         put(view, STYLE_PLAIN, "%3lld  %-10s  ", get_integer(each, "number"),
             get_string(each, "kind"));
         if (get_integer(each, "line"))
-            put(view, STYLE_PLAIN, "line %lld%s", get_integer(each, "line"),
-                *get_string(each, "text") ? " if " : "");
+            put(view, STYLE_PLAIN, "line %lld, in %s%s", get_integer(each, "line"),
+                get_string(each, "function"), *get_string(each, "text") ? ", if " : "");
         put(view, STYLE_PLAIN, "%s\n", get_string(each, "text"));
     }
     if (i == 0)
@@ -350,13 +354,13 @@ static void show_help(struct view *view, const json_t *event)
         put_wrapped(view, MARGIN, MARGIN,
                     get_string(each, *get_string(each, "summary") ? "summary" : "details"));
         if (!brief && *get_string(each, "summary") && *get_string(each, "details"))
-            put_wrapped(view, 0, 0, get_string(each, "details"));
+            put_message(view, 0, 0, STYLE_PLAIN, get_string(each, "details"));
     }
 }
 
 static void show_note(struct view *view, const json_t *event)
 {
-    put_wrapped(view, 0, 0, get_string(event, "text"));
+    put_message(view, 0, 0, STYLE_PLAIN, get_string(event, "text"));
 }
 
 void render_debug(struct view *view, const json_t *event)

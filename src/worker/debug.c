@@ -119,11 +119,9 @@ static bool open_debugger(struct worker *worker, const struct run_request *run, 
         debug_go_afresh(debugger, (struct goal){.kind = GOAL_START});
     if (!has_begun(debugger->stepper, err))
         return false;
-    json_array_append_new(
-        events,
-        report_note("Debugging %s. `next` runs a line, `print VAR` shows a value, `help` lists "
-                    "the rest, and `quit` leaves.",
-                    debugger->stepper->subject.launch.name));
+    json_array_append_new(events,
+                          report_note("Debugging %s. Try `next`, `print VAR`, `help` or `quit`.",
+                                      debugger->stepper->subject.launch.name));
     return turn_tell_stop(&(struct turn){debugger, .events = events}, NULL);
 }
 
@@ -138,6 +136,7 @@ void debug_close(struct worker *worker)
     for (size_t i = 0; i < debugger->traps.count; i++)
         trap_free(debugger->traps.at[i]);
     free(debugger->traps.at);
+    free(debugger->report);
     free(debugger->handovers.at);
     free(debugger->constants.at);
     arena_free(&debugger->scratch);

@@ -18,8 +18,9 @@ bool turn_tell_stop(struct turn *turn, const char *reason)
         turn_tell(turn,
                   json_pack("{ss so}", "event", "output", "text", json_take(&debugger->printed)));
     const struct moment *now = &debugger->stepper->now;
-    if (debugger->stop.reason == STOP_FINDING && !reason)
-        turn_tell(turn, report_finding(now->finding));
+    const struct diag *finding = now->finding && !reason ? debug_finding(debugger) : NULL;
+    if (finding)
+        turn_tell(turn, report_finding(finding));
     if (debugger->stop.reason == STOP_END && *now->report->unchecked)
         turn_tell(turn, report_note("%s", now->report->unchecked));
     turn_tell(turn, report_stop(debugger, reason));
@@ -277,6 +278,21 @@ json_t *debug_command_names(void)
     return json_take(&names);
 }
 
+/* Someone fresh from the shell may type a bare expression, or a launch. */
+static void hint_at_intent(struct debugger *debugger, struct span line, struct diag *err)
+{
+    struct diag ignored;
+    struct evaluation how = debug_evaluation(debugger, debug_viewpoint(debugger), &ignored);
+    struct parser p = parser_start(line, (struct vocabulary){0}, how.arena, &ignored);
+    const struct expr *e = parse_assignment(&p);
+    struct value value;
+    if (memmem(span_text(line), span_length(line), "<<<", 3))
+        diag_set_hint(err, "To launch a kernel, `quit` the debugger first.");
+    else if (e && e->kind != EXPR_NUMBER && p.token.kind == TOKEN_END &&
+             debug_evaluate(&how, e, &value))
+        diag_set_hint(err, "To see its value, type `print %.*s`.", SPAN_ARGS(line));
+}
+
 bool debug_obey(struct debugger *debugger, struct span line, json_t *events, struct diag *err)
 {
     struct arena arena = {0};
@@ -284,6 +300,8 @@ bool debug_obey(struct debugger *debugger, struct span line, json_t *events, str
     struct turn turn = {debugger, &parser, events, err};
     const struct entry *command = parser.token.kind == TOKEN_END ? NULL : take_command(&turn);
     bool ok = command ? command->run(&turn) : parser.consumed.end == line.begin;
+    if (!ok && (!command || parser.token.kind != TOKEN_END))
+        hint_at_intent(debugger, line, err);
     bool repeats = ok && command && among(command->name, strlen(command->name), REPEATED);
     debugger->repeat = repeats ? command->name : "";
     arena_free(&arena);

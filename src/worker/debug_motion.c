@@ -288,20 +288,41 @@ void debug_go_afresh(struct debugger *debugger, struct goal goal)
     replay(debugger, goal, goal.kind == GOAL_START ? STOP_START : STOP_MOVED);
 }
 
+/* From a finding, run on to the end for the checker's last word. A hang has had its last word. */
+static bool fetch_report(struct debugger *debugger)
+{
+    const struct moment *now = &debugger->stepper->now;
+    if (debugger->report || !now->finding || now->finding->kind == DIAG_HANG)
+        return false;
+    arrive(debugger, (struct goal){GOAL_MOMENT, .number = UINT64_MAX});
+    debugger->report = xmalloc(sizeof *debugger->report);
+    *debugger->report = *now->report;
+    return true;
+}
+
+const struct diag *debug_finding(struct debugger *debugger)
+{
+    const struct moment *now = &debugger->stepper->now;
+    struct goal here = {GOAL_MOMENT, .number = now->number};
+    if (fetch_report(debugger))
+        replay(debugger, here, STOP_FINDING);
+    for (size_t i = 0; now->finding && debugger->report && i < debugger->report->finding_count; i++)
+        if (starts_with(debugger->report->findings[i].message, now->finding->message))
+            return &debugger->report->findings[i];
+    return now->finding;
+}
+
 /* The first finding to be told is not always the one that is reported: it may turn out to be the
  * effect of a later one, or a later thread may show it better. */
 void debug_go_to_finding(struct debugger *debugger)
 {
-    const struct moment *now = &debugger->stepper->now;
     struct goal goal = {.kind = GOAL_FINDING};
     debug_go_afresh(debugger, goal);
-    if (now->finding && now->finding->kind != DIAG_HANG) {
-        arrive(debugger, (struct goal){GOAL_MOMENT, .number = UINT64_MAX});
-        struct diag reported = now->report->findings[0];
-        goal.finding = now->report->finding_count ? &reported : NULL;
+    if (fetch_report(debugger)) {
+        goal.finding = debugger->report->finding_count ? debugger->report->findings : NULL;
         debug_go_afresh(debugger, goal);
     }
-    if (now->kind == MOMENT_END)
+    if (debugger->stop.reason == STOP_END)
         debug_go_afresh(debugger, (struct goal){.kind = GOAL_START});
 }
 

@@ -27,11 +27,11 @@ struct trap {
     const char *description;
     struct arena arena;
     const struct expr *expr; /* what is watched or shown; a breakpoint's condition, or NULL */
-    struct ptx_loc at;       /* of a breakpoint; its column is 0 unless it is on a function */
+    const struct dwarf_scope *function; /* of a breakpoint, or in which TRAP_CHANGE looks */
+    struct ptx_loc at; /* of a breakpoint; its column is 0 unless it is on a function */
 
-    struct focus owner;                 /* of a watch */
-    const struct dwarf_scope *function; /* in which TRAP_CHANGE looks */
-    struct holder holder;               /* of what TRAP_STORE watches */
+    struct focus owner;   /* of a watch */
+    struct holder holder; /* of what TRAP_STORE watches */
     struct value watched;
     struct text last; /* the value before; empty while that is not known */
 };
@@ -80,6 +80,7 @@ struct debugger {
     struct focus focus;
     unsigned level; /* how many calls outwards `up` has gone */
     struct stop stop;
+    struct check_report *report; /* of the whole launch, once a finding has called for it */
     VEC(struct handover) handovers;
     VEC(struct trap *) traps;
     unsigned traps_made;
@@ -104,6 +105,9 @@ void debug_go_afresh(struct debugger *debugger, struct goal goal);
 
 /* To the mistake that a check would report, or else to the start. */
 void debug_go_to_finding(struct debugger *debugger);
+
+/* The finding at which it has stopped, with all that the rest of the launch adds to it. */
+const struct diag *debug_finding(struct debugger *debugger);
 
 /* The focus, in the call that `up` and `down` chose. */
 struct viewpoint debug_viewpoint(const struct debugger *debugger);

@@ -14,14 +14,20 @@ static bool step_by_lines(struct turn *turn, bool backwards, bool into_calls)
          !turn_number(turn, "a number of lines", &count)) ||
         !parser_expect_end(turn->parser) || (!backwards && !turn_needs_thread(turn)))
         return false;
+    bool mid_line = debugger->stepper->now.kind != MOMENT_LINE &&
+                    debugger->stop.reason != STOP_END && count == 1;
+    uint32_t line = debug_viewpoint(debugger).line;
     for (; count > 0; count--) {
         unsigned depth = into_calls ? UINT_MAX : viewpoint_depth(debug_viewpoint(debugger));
         (backwards ? debug_go_back : debug_go)(debugger, (struct goal){GOAL_LINE, .depth = depth});
         if (debugger->stop.reason != STOP_MOVED)
             break;
     }
-    bool went_back = backwards && debugger->stop.reason == STOP_HANDOVER;
-    return turn_tell_stop(turn, went_back ? "handback" : NULL);
+    if (backwards && debugger->stop.reason == STOP_HANDOVER)
+        return turn_tell_stop(turn, "handback");
+    bool same_line = backwards && mid_line && debug_viewpoint(debugger).line == line;
+    return turn_tell_stop(turn,
+                          same_line && debugger->stop.reason == STOP_MOVED ? "line-start" : NULL);
 }
 
 bool run_step(struct turn *turn)

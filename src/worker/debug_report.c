@@ -23,6 +23,12 @@ static const char *function_name(const struct viewpoint *view)
     return function ? function->name : view->stepper->subject.launch.name;
 }
 
+static void set_call(json_t *object, const struct viewpoint *view)
+{
+    json_object_set_new(object, "function", json_text(function_name(view)));
+    set_place(object, view->stepper, view->file, view->line);
+}
+
 static json_t *thread_list(const struct warp *warp, lane_mask lanes)
 {
     json_t *threads = json_array();
@@ -72,7 +78,7 @@ static json_t *lane_groups(struct debugger *debugger, const struct warp *warp)
         }
         json_t *group = json_pack("{ss so}", "state", state, "threads", thread_list(warp, alike));
         if (first.frame && !streq(state, "ended"))
-            set_place(group, debugger->stepper, first.file, first.line);
+            set_call(group, &first);
         json_array_append_new(groups, group);
         rest &= ~alike;
     }
@@ -213,9 +219,8 @@ json_t *report_backtrace(struct debugger *debugger)
     json_object_set_new(event, "frames", frames);
     view = viewpoint_of(debugger->stepper, view.warp, view.lane);
     do {
-        json_t *frame = json_pack("{ss so}", "function", function_name(&view), "arguments",
-                                  arguments(debugger, view));
-        set_place(frame, debugger->stepper, view.file, view.line);
+        json_t *frame = json_pack("{so}", "arguments", arguments(debugger, view));
+        set_call(frame, &view);
         json_array_append_new(frames, frame);
     } while (viewpoint_outward(&view));
     return event;
@@ -233,7 +238,8 @@ json_t *report_traps(const struct debugger *debugger)
         json_t *item = json_pack("{si ss ss}", "number", trap->number, "kind", kinds[trap->kind],
                                  "text", trap->description);
         if (trap->kind == TRAP_BREAK)
-            set_place(item, debugger->stepper, trap->at.file, trap->at.line);
+            set_call(item, &(struct viewpoint){debugger->stepper, .scope = trap->function,
+                                               .file = trap->at.file, .line = trap->at.line});
         json_array_append_new(list, item);
     }
     return json_pack("{ss ss so}", "event", "debug", "kind", "breakpoints", "breakpoints", list);

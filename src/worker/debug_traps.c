@@ -187,7 +187,8 @@ static bool prepare_break(struct turn *turn, struct trap *trap)
         return fail_at(turn->err, parser_since(p, first),
                        "there is no code on line %" PRIu32 " or after it", search.wanted.line) ||
                hint(turn->err, "`list` shows the lines with their numbers.");
-    const char *function = dwarf_enclosing_function(search.scope)->name;
+    trap->function = dwarf_enclosing_function(search.scope);
+    const char *function = trap->function->name;
     if (!search.reachable)
         return fail_at(turn->err, parser_since(p, first),
                        "line %" PRIu32 " is in %s, which this launch never calls",
@@ -228,9 +229,7 @@ static bool prepare_watch(struct turn *turn, struct trap *trap)
 
     /* As for `print`, a bare pointer parameter stands for its array. */
     struct holder holder;
-    if (trap->expr->kind == EXPR_NAME && value.type->kind == DWARF_POINTER &&
-        holder_at(&how.view, value_bits(value_load(&how.view, value, how.arena)), how.arena,
-                  &holder))
+    if (trap->expr->kind == EXPR_NAME && holder_pointed_to(&how.view, value, how.arena, &holder))
         value = holder.value;
 
     const struct launch *launch = &debugger->stepper->subject.launch.launch;

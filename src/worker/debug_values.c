@@ -167,17 +167,21 @@ bool report_value(struct debugger *debugger, const struct expr *e, bool hexadeci
         describe(debugger, &item, e->kind == EXPR_RANGE ? RANGE_ROOM : ARRAY_ROOM, &value, err);
     if (!object)
         return false;
-    bool uniform = json_is_true(json_object_get(object, "uniform"));
-    json_array_append_new(events, as_event(debugger, "value", object));
+    json_t *event = as_event(debugger, "value", object);
 
     /* Whoever prints a kernel's pointer parameter is after the array. */
-    if (value.type->kind != DWARF_POINTER || e->kind != EXPR_NAME || !uniform || hexadecimal)
-        return true;
-    struct viewpoint view = debug_viewpoint(debugger);
     struct holder holder;
-    value = value_load(&view, value, &debugger->scratch);
-    if (!value.unwritten && holder_at(&view, value_bits(value), &debugger->scratch, &holder))
+    struct viewpoint view = debug_viewpoint(debugger);
+    bool points = e->kind == EXPR_NAME && get_flag(event, "uniform") && !hexadecimal &&
+                  holder_pointed_to(&view, value, &debugger->scratch, &holder);
+    bool adds_nothing =
+        points && streq(holder.name, name) &&
+        holder.value.address == value_bits(value_load(&view, value, &debugger->scratch));
+    if (!adds_nothing)
+        json_array_append(events, event);
+    if (points)
         report_holder(debugger, &holder, events);
+    json_decref(event);
     return true;
 }
 

@@ -331,3 +331,12 @@ bool holder_at(const struct viewpoint *view, uint64_t address, struct arena *are
             return true;
     return local_holder_at(*view, address, arena, holder);
 }
+
+bool holder_pointed_to(const struct viewpoint *view, struct value value, struct arena *arena,
+                       struct holder *holder)
+{
+    if (value.type->kind != DWARF_POINTER)
+        return false;
+    value = value_load(view, value, arena);
+    return !value.unwritten && !value.missing && holder_at(view, value_bits(value), arena, holder);
+}

@@ -69,5 +69,8 @@ bool holder_shared(const struct viewpoint *view, size_t index, struct arena *are
 /* What holds the byte at ADDRESS. */
 bool holder_at(const struct viewpoint *view, uint64_t address, struct arena *arena,
                struct holder *holder);
+/* The same for what VALUE points to. False if it is no pointer, or is unwritten. */
+bool holder_pointed_to(const struct viewpoint *view, struct value value, struct arena *arena,
+                       struct holder *holder);
 
 #endif
