@@ -56,6 +56,7 @@ gridsh_worker_SOURCES = \
 	src/worker/debug_format.c src/worker/debug_format.h \
 	src/worker/debug_motion.c src/worker/debug_motion.h \
 	src/worker/debug_moves.c \
+	src/worker/debug_names.c \
 	src/worker/debug_report.c src/worker/debug_report.h \
 	src/worker/debug_traps.c \
 	src/worker/debug_values.c \

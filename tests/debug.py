@@ -220,6 +220,29 @@ class Stepping(Debugging):
         """)
         self.assertEqual([e["text"] for e in run.events("output")], ["hello 0\nhello 1\n"])
 
+    def test_a_lambda_and_a_method_in_a_loaded_file(self):
+        self.write(
+            "lib.cu",
+            """
+            struct Scale {
+                int by;
+                __device__ int of(int v) const { return by * v; }
+            };
+            __global__ void k(int *out) {
+                int t = threadIdx.x;
+                auto shifted = [=](int v) {
+                    return v + t;
+                };
+                out[t] = Scale{3}.of(shifted(10));
+            }
+            """,
+        )
+        in_lambda, in_method = self.printed(
+            "load lib.cu\nint y[2]\ndebug k<<<1, 2>>>(y)",
+            "break lib.cu:8; break Scale::of; c; print v + t; c; print by * v",
+        )
+        self.assertEqual((lanes(in_lambda), lanes(in_method)), ({0: 10, 1: 11}, {0: 30, 1: 33}))
+
     def test_recursion_keeps_each_calls_variables(self):
         run = self.session("""
             __device__ int factorial(int n) {

@@ -71,6 +71,10 @@ static void take_line(char *line)
 static char *read_line(const char *prompt, const char *suggestion)
 {
     reading.has_come = false;
+#ifdef RL_STATE_EOF /* Readline 8.2 remembers a Ctrl-D, and would add an empty line ever after */
+    RL_UNSETSTATE(RL_STATE_EOF);
+    rl_eof_found = 0;
+#endif
     rl_callback_handler_install(prompt, take_line);
     if (suggestion) {
         rl_insert_text(suggestion);

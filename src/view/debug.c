@@ -193,20 +193,15 @@ static void show_warps(struct view *view, const json_t *event)
 static void add_change(struct text *out, const json_t *event)
 {
     const json_t *change = json_object_get(event, "change");
-    size_t others = size_of(event, "threads") - 1;
+    const char *before = get_string(change, "before");
     text_addf(out, "Watch %lld: ", get_integer(event, "number"));
     if (get_flag(change, "stored")) {
-        text_add(out, "thread ");
-        dim3_format_position(out, debug_shape(event, "block_dim"), get_item(event, "threads", 0));
-        text_addf(out, " wrote %s: ", get_string(change, "name"));
-    } else {
-        text_addf(out, "%s has changed: ", get_string(change, "name"));
+        text_add(out, "written by ");
+        debug_add_threads(out, debug_shape(event, "block_dim"), json_object_get(event, "threads"));
+        text_add(out, ". ");
     }
-    text_addf(out, "it was %s, and is now %s.",
-              streq(get_string(change, "before"), "?") ? "unwritten" : get_string(change, "before"),
-              get_string(change, "after"));
-    if (others)
-        text_addf(out, " %zu more thread%s of its warp wrote with it.", others, plural(others));
+    text_addf(out, "%s was %s, and is now %s.", get_string(change, "name"),
+              streq(before, "?") ? "unwritten" : before, get_string(change, "after"));
 }
 
 static void show_reason(struct view *view, const json_t *event)

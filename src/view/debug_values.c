@@ -290,7 +290,8 @@ void debug_show_locals(struct view *view, const json_t *event)
     json_array_foreach (variables, i, value) {
         if (get_flag(value, "uniform"))
             show_equation(view, value, get_string(value, "text"), "");
-        else if (get_flag(event, "one_thread") || widest_lane(value) > WIDEST_IN_COMPANY)
+        else if (get_flag(event, "one_thread") || widest_lane(value) > WIDEST_IN_COMPANY ||
+                 *get_string(value, "text") == '{')
             show_own(view, event, value, "");
         else
             json_array_append(varying, value);

@@ -4,14 +4,6 @@
 
 /* ---- Values ---- */
 
-/* RESULT, which is no better known than OPERAND. */
-static struct value depending_on(struct value result, struct value operand)
-{
-    result.unwritten |= operand.unwritten;
-    result.missing = operand.missing ? operand.missing : result.missing;
-    return result;
-}
-
 static struct value converted(struct value value, enum scalar scalar)
 {
     union number from, to;
@@ -19,7 +11,7 @@ static struct value converted(struct value value, enum scalar scalar)
     memcpy(&from, value.bytes, sizeof from);
     arith_convert(scalar, &to, value.type->scalar, &from, 1);
     memcpy(result.bytes, &to, scalar_size(scalar));
-    return depending_on(result, value);
+    return value_depending_on(result, value);
 }
 
 static bool is_true(struct value value)
@@ -37,26 +29,18 @@ static struct value truth(bool holds)
     return value_from(dwarf_scalar(SCALAR_BOOL), holds);
 }
 
-/* What a loaded POINTER points to. */
-static struct value pointee(struct value pointer)
-{
-    struct value target = value_at(pointer.type->target, value_bits(pointer));
-    target.in_memory = !pointer.unwritten;
-    return depending_on(target, pointer);
-}
-
 struct value debug_dereferenced(const struct evaluation *how, struct value value)
 {
     if (value.type->kind != DWARF_REFERENCE)
         return value;
-    return pointee(value_load(&how->view, value, how->arena));
+    return value_pointee(value_load(&how->view, value, how->arena));
 }
 
 static struct value pointer_to(const struct evaluation *how, struct value target)
 {
     struct value pointer = value_from(dwarf_pointer_to(how->arena, target.type), target.address);
     pointer.unwritten = target.unwritten;
-    return target.in_memory ? pointer : depending_on(pointer, target);
+    return target.in_memory ? pointer : value_depending_on(pointer, target);
 }
 
 /* E as a number or a pointer, an array being a pointer to its start. */
@@ -85,201 +69,6 @@ static bool whole_operand(struct evaluation *how, const struct expr *e, struct v
                                       SPAN_ARGS(e->at), out->type->name));
 }
 
-/* ---- Names ---- */
-
-/* Base classes and anonymous unions lend their members to RECORD. */
-static bool find_member(struct value record, const char *name, unsigned depth,
-                        struct suggestion *near, struct value *out)
-{
-    enum { MAX_DEPTH = 16 };
-    for (size_t i = 0; record.type->kind == DWARF_RECORD && i < record.type->member_count; i++) {
-        const struct dwarf_member *member = &record.type->members[i];
-        *out = value_member(record, member);
-        if (*member->name ? streq(member->name, name)
-                          : depth < MAX_DEPTH && find_member(*out, name, depth + 1, near, out))
-            return true;
-        if (near && *member->name)
-            suggest(near, member->name);
-    }
-    return false;
-}
-
-static bool find_enumerator(const struct dwarf_type *type, const char *name, struct value *out)
-{
-    for (size_t i = 0; type->kind == DWARF_ENUM && i < type->member_count; i++)
-        if (streq(type->members[i].name, name))
-            return *out = value_from(type, type->members[i].value), true;
-    return false;
-}
-
-/* These each look for NAME in one place. If NEAR is given, they offer it the names they pass. */
-typedef bool finder(const struct evaluation *how, const char *name, struct suggestion *near,
-                    struct value *out);
-
-static bool is_called(const char *candidate, const char *name, struct suggestion *near)
-{
-    if (near && *candidate)
-        suggest(near, candidate);
-    return streq(candidate, name);
-}
-
-static bool find_local(const struct evaluation *how, const char *name, struct suggestion *near,
-                       struct value *out)
-{
-    const struct viewpoint *view = &how->view;
-    for (const struct dwarf_variable *each = NULL; (each = viewpoint_next_variable(view, each));) {
-        if (is_called(each->name, name, near))
-            return *out = value_of_variable(view, each, how->arena), true;
-        if (find_enumerator(each->type, name, out))
-            return true;
-        if (streq(each->name, "this") && each->type->kind == DWARF_POINTER) {
-            struct value self = value_of_variable(view, each, how->arena);
-            if (find_member(pointee(value_load(view, self, how->arena)), name, 0, near, out))
-                return true;
-        }
-    }
-    return false;
-}
-
-static bool find_built_in(const struct evaluation *how, const char *name, struct suggestion *near,
-                          struct value *out)
-{
-    const struct launch *launch = &how->view.stepper->subject.launch.launch;
-    const struct warp *warp = how->view.warp;
-    const struct {
-        const char *name;
-        struct dim3 value;
-        bool known;
-    } shapes[] = {
-        {"threadIdx", dim3_position(launch->block, warp ? warp_thread(warp, how->view.lane) : 0),
-         warp},
-        {"blockIdx", dim3_position(launch->grid, warp ? warp->block->number : 0), warp},
-        {"blockDim", launch->block, true},
-        {"gridDim", launch->grid, true},
-    };
-    for (size_t i = 0; i < COUNT(shapes); i++) {
-        if (!is_called(shapes[i].name, name, near))
-            continue;
-        *out = (struct value){.type = dwarf_vector(how->arena, (struct type){SCALAR_U32, 3})};
-        memcpy(out->bytes, &shapes[i].value, sizeof shapes[i].value);
-        out->missing = shapes[i].known ? NULL : "no thread is running";
-        return true;
-    }
-    return false;
-}
-
-static bool find_shared(const struct evaluation *how, const char *name, struct suggestion *near,
-                        struct value *out)
-{
-    struct holder holder;
-    for (size_t i = 0; holder_shared(&how->view, i, how->arena, &holder); i++)
-        if (is_called(holder.name, name, near))
-            return *out = holder.value, true;
-    return false;
-}
-
-static bool find_global(const struct evaluation *how, const char *name, struct suggestion *near,
-                        struct value *out)
-{
-    struct stepper *stepper = how->view.stepper;
-    for (const struct dwarf_variable *each = dwarf_file(stepper->dwarf)->variables;
-         each && stepper->grid; each = each->next)
-        if (is_called(each->name, name, near))
-            return *out = value_of_variable(&how->view, each, how->arena), true;
-    for (size_t i = 0; i < stepper->subject.array_count; i++)
-        if (is_called(stepper->subject.arrays[i].info.name, name, near))
-            return *out = value_of_array(&stepper->subject.arrays[i], how->arena), true;
-    return false;
-}
-
-static bool find_constant(const struct evaluation *how, const char *name, struct suggestion *near,
-                          struct value *out)
-{
-    static const struct debug_constant standard[] = {
-        {"warpSize", SCALAR_I32, WARP_SIZE}, {"true", SCALAR_BOOL, 1},
-        {"false", SCALAR_BOOL, 0},           {"NULL", SCALAR_U64, 0},
-        {"nullptr", SCALAR_U64, 0},
-    };
-    for (size_t i = 0; i < COUNT(standard) + how->constant_count; i++) {
-        const struct debug_constant *each =
-            i < COUNT(standard) ? &standard[i] : &how->constants[i - COUNT(standard)];
-        if (is_called(each->name, name, near))
-            return *out = value_from(dwarf_scalar(each->scalar), each->bits), true;
-    }
-    return false;
-}
-
-/* A variable called NAME anywhere in the function: the next to be declared, or else the last. */
-static const struct dwarf_variable *find_out_of_sight(const struct viewpoint *view,
-                                                      const char *name)
-{
-    const struct dwarf_scope *root = dwarf_enclosing_function(view->scope);
-    const struct dwarf_variable *found = NULL;
-    for (const struct dwarf_scope *scope = root; scope; scope = dwarf_walk(root, scope))
-        for (const struct dwarf_variable *each = scope->variables; each; each = each->next)
-            if (streq(each->name, name) && dwarf_enclosing_function(scope) == root &&
-                !(found && found->line >= view->line))
-                found = each;
-    return found;
-}
-
-static bool out_of_sight(struct evaluation *how, const struct expr *e,
-                         const struct dwarf_variable *variable, struct value *out)
-{
-    struct diag *err = how->err;
-    *out = (struct value){variable->type, .unwritten = true};
-    if (how->looks_ahead)
-        return true;
-    if (!how->view.stepper->grid)
-        return fail_at(err, e->at, "the launch is over, and '%s' has gone with it", e->name) ||
-               hint(err, "`reverse-step` goes back to the last line that ran.");
-    if (variable->line >= how->view.line)
-        return fail_at(err, e->at, "'%s' does not exist yet: line %" PRIu32 " declares it", e->name,
-                       variable->line) ||
-               hint(err, "It has a value once that line has run. `next` runs one line.");
-    return fail_at(err, e->at, "'%s', from line %" PRIu32 ", is not in scope here", e->name,
-                   variable->line) ||
-           hint(err, "A variable ends with the braces, or the loop, that it was declared in.");
-}
-
-static bool named(struct evaluation *how, const struct expr *e, struct value *out)
-{
-    static finder *const finders[] = {find_built_in, find_shared, find_global, find_constant};
-    const char *colon = strrchr(e->name, ':'), *name = colon ? colon + 1 : e->name;
-    if (find_local(how, name, NULL, out))
-        return true;
-    /* A namesake in the shell would only mislead. Shared memory is there all along, though. */
-    const struct dwarf_variable *hidden = find_out_of_sight(&how->view, name);
-    if (hidden && how->view.stepper->grid)
-        return find_shared(how, name, NULL, out) || out_of_sight(how, e, hidden, out);
-    for (size_t i = 0; i < COUNT(finders); i++)
-        if (finders[i](how, name, NULL, out))
-            return true;
-    if (hidden)
-        return out_of_sight(how, e, hidden, out);
-
-    struct suggestion near = {.word = name};
-    find_local(how, name, &near, out);
-    for (size_t i = 0; i < COUNT(finders); i++)
-        finders[i](how, name, &near, out);
-    return fail_at(how->err, e->at, "there is no variable '%s' here", e->name) ||
-           (near.best ? hint(how->err, "Did you mean '%s'?", near.best)
-                      : hint(how->err, "`info locals` lists those that there are."));
-}
-
-static bool member(struct evaluation *how, const struct expr *e, struct value *out)
-{
-    struct value record;
-    struct suggestion near = {.word = e->name};
-    if (!debug_evaluate(how, e->left, &record))
-        return false;
-    if (record.type->kind == DWARF_POINTER) /* as gdb allows */
-        record = pointee(value_load(&how->view, record, how->arena));
-    return find_member(record, e->name, 0, &near, out) ||
-           fail_at(how->err, e->at, "%s has no member '%s'", record.type->name, e->name) ||
-           (near.best && hint(how->err, "Did you mean '%s'?", near.best));
-}
-
 /* ---- Arrays and pointers ---- */
 
 /* Element INDEX of BASE, an array or a loaded pointer. Outside its array it is missing. */
@@ -289,7 +78,7 @@ static struct value element(const struct evaluation *how, const struct expr *e, 
     const struct dwarf_type *type = base.type->target;
     int64_t offset = (int64_t)(((uint64_t)index - base.first) * type->size);
     struct value found =
-        value_part(base.type->kind == DWARF_ARRAY ? base : pointee(base), type, offset);
+        value_part(base.type->kind == DWARF_ARRAY ? base : value_pointee(base), type, offset);
     struct holder holder;
     if (base.missing || base.unwritten)
         return found;
@@ -327,7 +116,8 @@ static bool subscript(struct evaluation *how, const struct expr *e, struct value
     if (!indexable(how, e->left, &base) || (e->right && !whole_operand(how, e->right, &index)))
         return false;
     if (index.unwritten || index.missing)
-        *out = depending_on(depending_on((struct value){.type = base.type->target}, base), index);
+        *out = value_depending_on(
+            value_depending_on((struct value){.type = base.type->target}, base), index);
     else
         *out = element(how, e->left, base, as_index(index));
     return true;
@@ -343,7 +133,8 @@ static bool slice(struct evaluation *how, const struct expr *e, struct value *ou
     if (last < first || (uint64_t)last - first >= UINT32_MAX)
         return fail_at(how->err, e->at, "this range %s",
                        last < first ? "runs backwards" : "is too long");
-    *out = depending_on(element(how, e->left, base, last), element(how, e->left, base, first));
+    *out =
+        value_depending_on(element(how, e->left, base, last), element(how, e->left, base, first));
     out->address -= (uint64_t)(last - first) * out->type->size;
     out->type = dwarf_array_of(how->arena, out->type, (uint64_t)(last - first) + 1);
     out->first = first;
@@ -375,7 +166,7 @@ static struct value apply(enum arith_op op, struct value left, struct value righ
     if (arith_compares(op))
         result = truth(answer.i32);
     result.missing = right.unwritten ? NULL : arith_objection(op, operands, &b);
-    return depending_on(depending_on(result, left), right);
+    return value_depending_on(value_depending_on(result, left), right);
 }
 
 static bool pointer_arithmetic(struct evaluation *how, const struct expr *e, struct value left,
@@ -417,7 +208,7 @@ static bool unary(struct evaluation *how, const struct expr *e, struct value *ou
         return false;
     struct value minus_one = value_from(dwarf_scalar(SCALAR_I32), UINT32_MAX);
     if (e->kind == EXPR_NOT)
-        *out = depending_on(truth(!is_true(*out)), *out);
+        *out = value_depending_on(truth(!is_true(*out)), *out);
     else
         *out = apply(e->kind == EXPR_NEGATE ? ARITH_MUL : ARITH_XOR, *out, minus_one);
     return true;
@@ -431,7 +222,7 @@ static bool logical(struct evaluation *how, const struct expr *e, struct value *
     if (!operand(how, e->left, &left) || !operand(how, e->right, &right))
         return false;
     struct value decider = is_true(left) == (e->kind == EXPR_OR) ? left : right;
-    *out = depending_on(depending_on(truth(is_true(decider)), decider), left);
+    *out = value_depending_on(value_depending_on(truth(is_true(decider)), decider), left);
     return true;
 }
 
@@ -441,7 +232,7 @@ static bool choice(struct evaluation *how, const struct expr *e, struct value *o
     if (!operand(how, e->left, &condition) || !operand(how, e->right, &yes) ||
         !operand(how, e->third, &no))
         return false;
-    *out = depending_on(is_true(condition) ? yes : no, condition);
+    *out = value_depending_on(is_true(condition) ? yes : no, condition);
     if (yes.type->kind != DWARF_POINTER && no.type->kind != DWARF_POINTER)
         *out = converted(*out, arith_operand_type(ARITH_ADD, yes.type->scalar, no.type->scalar));
     return true;
@@ -487,7 +278,7 @@ static struct value call_math(const struct math_function *function, enum scalar 
     double numbers[3] = {0};
     for (unsigned i = 0; i < function->arity; i++) {
         memcpy(&numbers[i], converted(converted(args[i], type), SCALAR_F64).bytes, sizeof(double));
-        result = depending_on(result, args[i]);
+        result = value_depending_on(result, args[i]);
     }
     double answer = math_call(function, numbers[0], numbers[1], numbers[2]);
     memcpy(result.bytes, &answer, sizeof answer);
@@ -505,12 +296,12 @@ static bool call(struct evaluation *how, const struct expr *e, struct value *out
     size_t arity = function ? function->arity : is_abs ? 1 : 2, count = 0;
     if (e->arg_count != arity)
         return fail_at(how->err, e->at, "%s takes %zu argument%s", e->name, arity, plural(arity));
-    struct value args[3] = {0};
+    struct value zero = value_from(dwarf_scalar(SCALAR_I32), 0), args[] = {zero, zero, zero};
     for (const struct expr *arg = e->args; count < arity; arg = arg->next)
         if (!operand(how, arg, &args[count++]))
             return false;
     if (is_abs)
-        args[1] = apply(ARITH_SUB, value_from(dwarf_scalar(SCALAR_I32), 0), args[0]);
+        args[1] = apply(ARITH_SUB, zero, args[0]);
     *out = function ? call_math(function, type, args)
                     : apply(streq(e->name, "min") ? ARITH_MIN : ARITH_MAX, args[0], args[1]);
     return true;
@@ -526,12 +317,15 @@ static bool literal(struct evaluation *how, const struct expr *e, struct value *
 bool debug_evaluate(struct evaluation *how, const struct expr *e, struct value *out)
 {
     static bool (*const rules[])(struct evaluation *, const struct expr *, struct value *) = {
-        [EXPR_NUMBER] = literal,  [EXPR_NAME] = named,      [EXPR_CALL] = call,
-        [EXPR_MEMBER] = member,   [EXPR_INDEX] = subscript, [EXPR_RANGE] = slice,
-        [EXPR_NEGATE] = unary,    [EXPR_NOT] = unary,       [EXPR_COMPLEMENT] = unary,
-        [EXPR_ADDRESS] = address, [EXPR_CAST] = cast,       [EXPR_DEREFERENCE] = subscript,
-        [EXPR_SIZEOF] = size_of,  [EXPR_BINARY] = binary,   [EXPR_AND] = logical,
-        [EXPR_OR] = logical,      [EXPR_CHOICE] = choice,
+        [EXPR_NUMBER] = literal,   [EXPR_NAME] = debug_find_name,
+        [EXPR_CALL] = call,        [EXPR_MEMBER] = debug_find_member,
+        [EXPR_INDEX] = subscript,  [EXPR_RANGE] = slice,
+        [EXPR_NEGATE] = unary,     [EXPR_NOT] = unary,
+        [EXPR_COMPLEMENT] = unary, [EXPR_ADDRESS] = address,
+        [EXPR_CAST] = cast,        [EXPR_DEREFERENCE] = subscript,
+        [EXPR_SIZEOF] = size_of,   [EXPR_BINARY] = binary,
+        [EXPR_AND] = logical,      [EXPR_OR] = logical,
+        [EXPR_CHOICE] = choice,
     };
     if (e->kind == EXPR_ASSIGN || e->kind == EXPR_UPDATE || e->kind == EXPR_POSTFIX)
         return fail_at(how->err, e->at, "the debugger only looks: it cannot change a variable") ||

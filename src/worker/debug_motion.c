@@ -54,9 +54,14 @@ static lane_mask spring_break(struct debugger *debugger, const struct trap *trap
     if (at->line != trap->at.line || at->file != trap->at.file ||
         (trap->at.column && at->column != trap->at.column))
         return 0;
+    /* What a lambda captures is copied on the lambda's lines, but not in the lambda. */
+    struct viewpoint view = viewpoint_of(debugger->stepper, now->warp, FIRST_LANE(now->lanes));
+    const char *name = trap->function->name;
+    if (!view.scope ||
+        strncmp(dwarf_enclosing_function(view.scope)->name, name, strcspn(name, "<")) != 0)
+        return 0;
     lane_mask lanes = 0;
-    FOR_LANES(lane, now->lanes)
-    {
+    FOR_LANES (lane, now->lanes) {
         struct diag ignored;
         struct evaluation how = evaluation_in_lane(debugger, lane, &ignored);
         bool holds = true;
@@ -86,10 +91,10 @@ static lane_mask spring_store(struct debugger *debugger, struct trap *trap, stru
     uint64_t window = access->space == SPACE_SHARED ? SHARED_WINDOW : 0;
     uint64_t begin = trap->watched.address, end = begin + trap->watched.type->size;
     lane_mask lanes = 0;
-    FOR_LANES(lane, access->lanes)
-    if (window + access->addresses[lane] < end &&
-        window + access->addresses[lane] + access->size > begin)
-        lanes |= LANE_BIT(lane);
+    FOR_LANES (lane, access->lanes)
+        if (window + access->addresses[lane] < end &&
+            window + access->addresses[lane] + access->size > begin)
+            lanes |= LANE_BIT(lane);
     if (!lanes)
         return 0;
 

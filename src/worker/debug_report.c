@@ -32,8 +32,8 @@ static void set_call(json_t *object, const struct viewpoint *view)
 static json_t *thread_list(const struct warp *warp, lane_mask lanes)
 {
     json_t *threads = json_array();
-    FOR_LANES(lane, lanes)
-    json_array_append_new(threads, json_integer(warp_thread(warp, lane)));
+    FOR_LANES (lane, lanes)
+        json_array_append_new(threads, json_integer(warp_thread(warp, lane)));
     return threads;
 }
 
@@ -69,8 +69,7 @@ static json_t *lane_groups(struct debugger *debugger, const struct warp *warp)
         const char *state = lane_state(warp, FIRST_LANE(rest), leading);
         struct viewpoint first = viewpoint_of(debugger->stepper, warp, FIRST_LANE(rest));
         lane_mask alike = 0;
-        FOR_LANES(lane, rest)
-        {
+        FOR_LANES (lane, rest) {
             struct viewpoint view = viewpoint_of(debugger->stepper, warp, lane);
             if (streq(lane_state(warp, lane, leading), state) &&
                 (streq(state, "ended") || (view.file == first.file && view.line == first.line)))

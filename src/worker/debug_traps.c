@@ -47,6 +47,8 @@ static void consider(struct search *search, const struct site *site, const struc
         return;
     } else if (search->best && at->line != search->best->line) {
         better = at->line < search->best->line;
+    } else {
+        better |= reachable && starts_with(name, "operator()"); /* see spring_break */
     }
     if (better) {
         search->best = at;

@@ -72,8 +72,7 @@ static json_t *lane_values(struct rendering *rendering, const struct item *item,
     const struct viewpoint *view = &rendering->how->view;
     json_t *lanes = json_array();
     *same = true;
-    FOR_LANES(lane, view->warp ? view->warp->present : 0)
-    {
+    FOR_LANES (lane, view->warp ? view->warp->present : 0) {
         struct diag ignored;
         struct evaluation how = *rendering->how;
         struct value value;

@@ -31,9 +31,9 @@ struct dwarf_member {
 
 struct dwarf_type {
     enum dwarf_kind kind;
-    const char *name; /* "const float *", "int[4][8]" */
+    enum scalar scalar; /* how a scalar, enum, pointer or reference is stored */
+    const char *name;   /* "const float *", "int[4][8]" */
     uint64_t size;
-    enum scalar scalar;              /* how a scalar, enum, pointer or reference is stored */
     const struct dwarf_type *target; /* what is pointed or referred to; an array's element */
     uint64_t length;                 /* of an array; 0 if it has none, like `extern s[]` */
     const struct dwarf_member *members;

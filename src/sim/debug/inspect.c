@@ -103,6 +103,20 @@ uint64_t value_bits(struct value value)
     return bits;
 }
 
+struct value value_depending_on(struct value result, struct value operand)
+{
+    result.unwritten |= operand.unwritten;
+    result.missing = operand.missing ? operand.missing : result.missing;
+    return result;
+}
+
+struct value value_pointee(struct value pointer)
+{
+    struct value target = value_at(pointer.type->target, value_bits(pointer));
+    target.in_memory = !pointer.unwritten;
+    return value_depending_on(target, pointer);
+}
+
 bool value_is_common(struct value value)
 {
     return value.in_memory && space_of(&value.address) != SPACE_LOCAL;

@@ -41,7 +41,11 @@ struct value {
 
 struct value value_at(const struct dwarf_type *type, uint64_t address);
 struct value value_from(const struct dwarf_type *type, uint64_t bits);
-uint64_t value_bits(struct value loaded);
+/* These two take a value that has been loaded. */
+uint64_t value_bits(struct value value);
+struct value value_pointee(struct value pointer);
+/* RESULT, made no better known than OPERAND. */
+struct value value_depending_on(struct value result, struct value operand);
 /* Whether it lies in memory that threads have in common. */
 bool value_is_common(struct value value);
 

@@ -30,7 +30,7 @@ static const struct dwarf_type *indirect_type(struct arena *arena, enum dwarf_ki
     if (target->kind == DWARF_ARRAY)
         mark = kind == DWARF_POINTER ? " (*)" : " (&)";
     const char *name = declare(arena, target->name, mark + ends_with(target->name, "*"));
-    return keep_type(arena, (struct dwarf_type){kind, name, 8, SCALAR_U64, .target = target});
+    return keep_type(arena, (struct dwarf_type){kind, SCALAR_U64, name, 8, .target = target});
 }
 
 const struct dwarf_type *dwarf_pointer_to(struct arena *arena, const struct dwarf_type *target)
@@ -55,7 +55,7 @@ const struct dwarf_type *dwarf_array_of(struct arena *arena, const struct dwarf_
 const struct dwarf_type *dwarf_scalar(enum scalar scalar)
 {
     static const struct dwarf_type scalars[] = {
-#define X(id, member, c_type, name) {DWARF_SCALAR, name, sizeof(c_type), .scalar = SCALAR_##id},
+#define X(id, member, c_type, name) {DWARF_SCALAR, SCALAR_##id, name, .size = sizeof(c_type)},
         SCALARS(X)
 #undef X
     };
@@ -71,8 +71,9 @@ const struct dwarf_type *dwarf_vector(struct arena *arena, struct type type)
     struct dwarf_member *members = arena_alloc(arena, type.parts * sizeof *members);
     for (unsigned i = 0; i < type.parts; i++)
         members[i] = (struct dwarf_member){names[i], part, .offset = i * part->size};
-    return keep_type(arena, (struct dwarf_type){DWARF_RECORD, type_name(type), type_size(type),
-                                                .members = members, .member_count = type.parts});
+    return keep_type(arena, (struct dwarf_type){DWARF_RECORD, .name = type_name(type),
+                                                .size = type_size(type), .members = members,
+                                                .member_count = type.parts});
 }
 
 /* ---- From entries ---- */
@@ -133,7 +134,7 @@ static struct dwarf_type type_with_members(struct maker *maker, const struct ent
 {
     struct dwarf_type type = {.kind = DWARF_RECORD, .name = name, .size = entry->size};
     if (streq(name, "__half") && type.size == 2)
-        return (struct dwarf_type){DWARF_SCALAR, "half", type.size, .scalar = SCALAR_F16};
+        return (struct dwarf_type){DWARF_SCALAR, SCALAR_F16, "half", .size = type.size};
     if (starts_with(name, "_ZZ") && strstr(name, "Ul"))
         type.name = "(lambda)";
 
