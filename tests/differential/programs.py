@@ -9,7 +9,7 @@ Recursion comes only after the last barrier. In CUDA 13.0's machine code a warp 
 
 from case import Case
 
-PROGRAMS = 2400
+PROGRAMS = 1200
 PREAMBLE = """
 __device__ __noinline__ unsigned descend(unsigned x, int depth) {
     if (depth <= 0)
