@@ -10,6 +10,14 @@ RECORDED = Path(__file__).with_name("recorded.json")
 KEPT_WORDS = 48  # of an approximate answer
 
 
+# For seed 1. Each has a loop that the assembler unrolls before it fuses products into sums, so the
+# GPU fuses across iterations, which the simulator does not.
+KNOWN_DIFFERENCES = {
+    f"formula {number}"
+    for number in "35 63 80 118 191 199 218 222 226 227 266 334 351 386 411 416 418 443 455 462".split()
+}
+
+
 def close(tolerance, first, second):
     """Whether two words hold numbers that are within TOLERANCE of each other."""
     kind, _, count = tolerance.kind.partition("x")

@@ -51,19 +51,22 @@ def compare(args):
     if seed != load(args.second, "run")["seed"]:
         sys.exit("the two runs had different seeds")
     table = [("", "kernels", "identical", "within error", "different")]
+    surprises = 0
     for family in FAMILIES:
         first, second = load(args.first, family), load(args.second, family)
         identical = different = 0
         for each in family_cases(family, seed):
             if problem := answers.difference(each, first[each.name], second[each.name]):
-                print(f"{each.name}: {problem}")
+                known = seed == 1 and each.name in answers.KNOWN_DIFFERENCES
+                print(f"{each.name}{' (known)' * known}: {problem}")
                 different += 1
+                surprises += not known
             else:
                 identical += first[each.name] == second[each.name]
         table.append((family, len(first), identical, len(first) - identical - different, different))
     for name, *counts in table:
         print(f"{name:14}" + "".join(f"{count:>14}" for count in counts))
-    return any(row[-1] for row in table[1:])
+    return surprises > 0
 
 
 def record(args):

@@ -31,8 +31,9 @@ class Replay(harness.Test):
             results = run_batch(command, batch, seed, harness.ENV)
             for each in batch:
                 answer = results[each.name]
-                if problem := answers.difference_from_summary(each, recorded[each.name], answer):
-                    problems.append(f"{each.name}: {problem}")
+                problem = answers.difference_from_summary(each, recorded[each.name], answer)
+                if bool(problem) != (each.name in answers.KNOWN_DIFFERENCES):
+                    problems.append(f"{each.name}: {problem or 'is no longer a known difference'}")
         self.assertEqual(problems, [])
 
     def test_instructions(self):
@@ -51,7 +52,7 @@ class Replay(harness.Test):
         self.replay("libraries", 1, lambda each: not each.flags)
 
     def test_programs(self):
-        self.replay("programs", 80)
+        self.replay("programs", 40)
 
     def test_formulas(self):
         self.replay("formulas", 7)

@@ -13,8 +13,8 @@ FAMILIES = [
     "textures",
     "matrices",
     "libraries",
-    "programs",
     "formulas",
+    "programs",
 ]
 
 

@@ -10,6 +10,7 @@ enum {
     WEIGHT_BITS = 8,
     WEIGHT_ONE = 1 << WEIGHT_BITS,
     NORMALIZED_BITS = 21, /* of the fraction of a normalised coordinate */
+    LONG_AXIS = 8192,     /* texels, beyond which it has one more */
     GUARD_BITS = 4,       /* that the blender keeps below the largest texel's last place */
     CORNERS = 4,
     OUTSIDE = -1,
@@ -36,8 +37,9 @@ static double in_texels(const struct texture_info *info, double coordinate, uint
         coordinate = 0;
     if (repeats)
         coordinate = fmod(coordinate, 2);
+    double steps = power_of_two(NORMALIZED_BITS + (size > LONG_AXIS));
     if (info->normalized)
-        coordinate = floor(coordinate * (1 << NORMALIZED_BITS)) / (1 << NORMALIZED_BITS) * size;
+        coordinate = floor(coordinate * steps) / steps * size;
     return fabs(coordinate) < 0x1p40 ? coordinate : copysign(0x1p40, coordinate);
 }
 

@@ -78,7 +78,7 @@ static bool txq(struct warp *warp, const struct instr *instr)
         if (!texture)
             return false;
         const struct texture_info *info = &texture->info;
-        const uint32_t answers[] = {info->width, MAX(info->height, 1), 1, info->normalized};
+        const uint32_t answers[] = {info->width, MAX(info->height, 1), 0, info->normalized};
         lane_set(warp, &instr->dst[0], lane, answers[instr->mode]);
     }
     return true;
