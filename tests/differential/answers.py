@@ -5,17 +5,17 @@ import math
 from pathlib import Path
 
 import operands
+from case import expand
 
 RECORDED = Path(__file__).with_name("recorded.json")
 KEPT_WORDS = 48  # of an approximate answer
 
 
-# For seed 1. Each has a loop that the assembler unrolls before it fuses products into sums, so the
-# GPU fuses across iterations, which the simulator does not.
-KNOWN_DIFFERENCES = {
-    f"formula {number}"
-    for number in "35 63 80 118 191 199 218 222 226 227 266 334 351 386 411 416 418 443 455 462".split()
-}
+# For seed 1. Each has a loop, which the assembler reshapes before it fuses products into sums. The
+# simulator fuses within the loop as it was written, so last digits differ.
+KNOWN_DIFFERENCES = expand(
+    "formula {35,63,80,118,191,199,218,222,226,227,266,334,351,386,411,416,418,443,455,462}"
+)
 
 
 def close(tolerance, first, second):

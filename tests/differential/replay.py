@@ -26,15 +26,20 @@ class Replay(harness.Test):
         recorded = dict(zip((each.name for each in cases), RECORDING[family], strict=True))
         if not EVERYTHING:
             cases = list(filter(wanted, cases))[::step]
-        problems = []
+        problems, lacking = [], set()
         for batch in case.batches(cases, 150):
             results = run_batch(command, batch, seed, harness.ENV)
             for each in batch:
                 answer = results[each.name]
+                if isinstance(answer, str) and "cannot open source file" in answer:
+                    lacking.add(answer)  # such as cuRAND's header, which not every toolkit has
+                    continue
                 problem = answers.difference_from_summary(each, recorded[each.name], answer)
                 if bool(problem) != (each.name in answers.KNOWN_DIFFERENCES):
                     problems.append(f"{each.name}: {problem or 'is no longer a known difference'}")
         self.assertEqual(problems, [])
+        if lacking:
+            self.skipTest(f"the rest passed, but: {', '.join(sorted(lacking))}")
 
     def test_instructions(self):
         self.replay("instructions", 3)

@@ -33,5 +33,27 @@ TESTS += tests/unit/quick
 tests_unit_quick_SOURCES = tests/unit/quick.c tests/unit/sim_rig.h tests/unit/tap.h
 tests_unit_quick_LDADD = libsim.a libbase.a -lm
 
-TESTS += tests/ops.py
-EXTRA_DIST += tests/ops.py
+TESTS += tests/ops.py tests/differential/replay.py
+EXTRA_DIST += \
+	docs/fidelity.md \
+	tests/ops.py \
+	tests/differential/answers.py \
+	tests/differential/case.py \
+	tests/differential/differ.py \
+	tests/differential/formulas.py \
+	tests/differential/functions.py \
+	tests/differential/instructions.py \
+	tests/differential/libraries.py \
+	tests/differential/libraries/atomics.cu \
+	tests/differential/libraries/cub.cu \
+	tests/differential/libraries/curand.cu \
+	tests/differential/libraries/groups.cu \
+	tests/differential/libraries/language.cu \
+	tests/differential/libraries/pipelines.cu \
+	tests/differential/matrices.py \
+	tests/differential/operands.py \
+	tests/differential/programs.py \
+	tests/differential/recorded.json \
+	tests/differential/replay.py \
+	tests/differential/suite.py \
+	tests/differential/textures.py
