@@ -27,6 +27,7 @@ include src/local.mk
 include src/sim/local.mk
 include src/sim/ops/local.mk
 include src/sim/check/local.mk
+include src/sim/count/local.mk
 include src/sim/debug/local.mk
 include scripts/local.mk
 include lessons/local.mk

@@ -40,6 +40,7 @@ gridsh_worker_SOURCES = \
 	src/compile/signature.c src/compile/signature.h \
 	src/device/device.h \
 	src/device/models.c \
+	src/device/occupancy.c src/device/occupancy.h \
 	src/device/properties.c src/device/properties.h \
 	src/device/simulated.c src/device/simulated.h \
 	src/gpu/context.c \
@@ -68,10 +69,13 @@ gridsh_worker_SOURCES = \
 	src/worker/objects.c \
 	src/worker/queue.c \
 	src/worker/replies.c \
+	src/worker/sass.c \
+	src/worker/study.c \
 	src/worker/timing.c \
 	src/worker/trial.c src/worker/trial.h \
 	src/worker/worker.h
 gridsh_worker_CPPFLAGS = $(AM_CPPFLAGS) $(CUDA_CPPFLAGS) \
+	-DCUDA_ROOT='"$(CUDA_ROOT)"' \
 	-DCUDA_INCLUDEDIR='"$(CUDA_INCLUDEDIR)"' -DCUDA_VERSION_TEXT='"$(CUDA_VERSION)"'
 gridsh_worker_LDADD = libsim.a liblang.a libwire.a libbase.a \
 	$(CUDA_LIBS) $(DEMANGLE_LIBS) $(JANSSON_LIBS) $(UTF8PROC_LIBS) -lm

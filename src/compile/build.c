@@ -4,6 +4,7 @@
 #include "compile/cache.h"
 #include "compile/headers.h"
 
+#include <ctype.h>
 #include <nvrtc.h>
 #include <stdlib.h>
 
@@ -163,11 +164,30 @@ void build_free(struct build *build)
         text_free(&build->parts[i]);
 }
 
-unsigned build_registers(const struct build *build, const char *symbol)
+/* The number that stands before the first UNIT in ACCOUNT, or 0. */
+static unsigned figure_before(const char *account, const char *unit)
+{
+    const char *at = strstr(account, unit);
+    while (at && at > account && isdigit((unsigned char)at[-1]))
+        at--;
+    return at ? strtoul(at, NULL, 10) : 0;
+}
+
+struct build_usage build_usage(const struct build *build, const char *symbol)
 {
     char *heading = xasprintf("entry function '%s'", symbol);
-    const char *at = strstr(text_string(&build->parts[BUILD_LOG]), heading);
+    const char *begin = strstr(text_string(&build->parts[BUILD_LOG]), heading);
+    const char *last_line = begin ? strstr(begin, ": Used ") : NULL;
+    char *account = last_line ? xstrndup(begin, strchrnul(last_line, '\n') - begin) : xstrdup("");
+    struct build_usage usage = {
+        .registers = figure_before(account, " registers"),
+        .barriers = figure_before(account, " barriers"),
+        .shared = figure_before(account, " bytes smem"),
+        .stack = figure_before(account, " bytes stack frame"),
+        .spill_stores = figure_before(account, " bytes spill stores"),
+        .spill_loads = figure_before(account, " bytes spill loads"),
+    };
+    free(account);
     free(heading);
-    at = at ? strstr(at, ": Used ") : NULL;
-    return at ? strtoul(at + strlen(": Used "), NULL, 10) : 0;
+    return usage;
 }

@@ -28,8 +28,14 @@ struct build {
 /* Safe to call from several threads at once. */
 void build_make(struct build *build, const struct build_order *order);
 void build_free(struct build *build);
-/* How many registers a thread of this kernel uses; 0 if the log does not say. */
-unsigned build_registers(const struct build *build, const char *symbol);
+
+/* The assembler's account of a kernel. All but the first two are in bytes. */
+struct build_usage {
+    unsigned registers, barriers, shared, stack, spill_stores, spill_loads;
+};
+
+/* All zero if the log does not say. */
+struct build_usage build_usage(const struct build *build, const char *symbol);
 
 /* 1300 for 13.0. */
 unsigned compiler_version(void);

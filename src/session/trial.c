@@ -29,6 +29,24 @@ bool trial_time(struct session *session, bool cold, json_t *figures, struct diag
     return true;
 }
 
+static json_t *ask(struct session *session, enum request_kind kind, struct diag *err)
+{
+    struct request request = queue_run_request(session, UNTIL_IDLE, 0);
+    struct response response;
+    request.kind = kind;
+    return queue_ask(session, &request, &response, err) ? response.json : NULL;
+}
+
+json_t *trial_count(struct session *session, struct diag *err)
+{
+    return ask(session, REQUEST_COUNT, err);
+}
+
+json_t *trial_occupancy(struct session *session, struct diag *err)
+{
+    return ask(session, REQUEST_OCCUPANCY, err);
+}
+
 void session_set_last(struct session *session, json_t *figures)
 {
     json_incref(figures);

@@ -17,6 +17,12 @@ bool trial_check(struct session *session, struct diag *err);
  * adds min_us, low_us, high_us, max_us, repeats and steady. */
 bool trial_time(struct session *session, bool cold, json_t *figures, struct diag *err);
 
+/* Count what it does, on the simulator: {blocks, blocks_counted, sampled, bytes, flops, counters,
+ * lines}. BYTES is the least traffic to memory. The caller releases it; NULL on failure. */
+json_t *trial_count(struct session *session, struct diag *err);
+/* The fields of the `occupancy` event, likewise. There are none if the toolkit cannot tell. */
+json_t *trial_occupancy(struct session *session, struct diag *err);
+
 /* Make FIGURES what `last` stands for. The caller keeps its reference. */
 void session_set_last(struct session *session, json_t *figures);
 

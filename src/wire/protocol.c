@@ -103,8 +103,13 @@ static void code_request(struct codec *c, struct request *r)
         code_term(c, &r->fold.term);
         break;
     case REQUEST_RUN:
+    case REQUEST_COUNT:
         code_run(c, &r->run);
         break;
+    case REQUEST_SASS:
+        code_string(c, &r->symbol);
+        break;
+    case REQUEST_MAP: /* laid out alike */
     case REQUEST_DEBUG:
         code_run(c, &r->debug.run);
         code_string(c, &r->debug.json);
@@ -131,6 +136,7 @@ static void code_request(struct codec *c, struct request *r)
         break;
     case REQUEST_DEVICES:
     case REQUEST_DIGEST:
+    case REQUEST_OCCUPANCY:
     case REQUEST_RELEASE:
     case REQUEST_KIND_COUNT:
         break;

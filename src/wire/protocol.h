@@ -25,11 +25,15 @@ enum request_kind {
     REQUEST_FOLD,   /* a union number, as bytes; for FOLD_FALSE {count, positions} */
     REQUEST_WRITER, /* {writer}, if it is known */
     REQUEST_RUN,    /* {notes, unchecked, reached, idle}; if idle {total_ms, times, stored} */
+    REQUEST_SASS,   /* {code} */
     REQUEST_DEBUG,  /* {events, words, repeat, over}: see worker/debug.c */
 
     /* These study the one launch that is queued. They drop it, and leave memory as it was. */
-    REQUEST_TIME,    /* {time_us, time_kind, overhead_us}, and from a GPU the spread */
-    REQUEST_RESULTS, /* {outputs}: what it stores, set against the reference's if it is a rival */
+    REQUEST_COUNT,     /* {blocks, blocks_counted, sampled, bytes, flops, counters, lines} */
+    REQUEST_OCCUPANCY, /* the fields of the `occupancy` event; none if it is unknown */
+    REQUEST_MAP,       /* those of the `map` event: see sim/map/map.h */
+    REQUEST_TIME,      /* {time_us, time_kind, overhead_us}, and from a GPU the spread */
+    REQUEST_RESULTS,   /* {outputs}: what it stores, set against the reference's if it is a rival */
 
     REQUEST_HOST_CALL, /* {outputs, time_us, repeats, compiler}: a rival on the CPU */
 
@@ -163,9 +167,10 @@ struct request {
         struct {
             struct run_request run;
             const char *json;
-        } debug;
+        } debug, map;
         struct trial_request trial;
         struct host_request host;
+        const char *symbol; /* REQUEST_SASS: of a kernel */
         struct launch_request launch;
         struct copy_request copy;
         uint32_t stream; /* REQUEST_RECORD and _WAIT */

@@ -21,6 +21,8 @@ static handler *const handlers[REQUEST_KIND_COUNT] = {
     [REQUEST_FOLD] = handle_fold,       [REQUEST_WRITER] = handle_writer,
     [REQUEST_RUN] = handle_run,         [REQUEST_DIGEST] = handle_digest,
     [REQUEST_TIME] = handle_time,       [REQUEST_DEBUG] = handle_debug,
+    [REQUEST_COUNT] = handle_count,     [REQUEST_OCCUPANCY] = handle_occupancy,
+    [REQUEST_MAP] = handle_map,         [REQUEST_SASS] = handle_sass,
 };
 
 static bool in_order(const struct worker *worker, enum request_kind kind, struct diag *err)

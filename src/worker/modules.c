@@ -87,8 +87,8 @@ static json_t *describe_kernels(const struct module *module)
             kernels, json_pack("{ss ss so si si si sb}", "symbol", kernel->symbol, "signature",
                                signature, "params", params, "static_shared", kernel->static_shared,
                                "max_threads", kernel->max_threads, "registers",
-                               build_registers(&module->optimised, kernel->symbol), "cooperative",
-                               kernel->cooperative));
+                               build_usage(&module->optimised, kernel->symbol).registers,
+                               "cooperative", kernel->cooperative));
         free(signature);
     }
     return kernels;

@@ -106,6 +106,11 @@ void debug_close(struct worker *worker);
 /* timing.c, results.c and host.c */
 handler handle_time, handle_results, handle_host_call;
 void results_free(struct results *results);
+/* study.c */
+handler handle_count, handle_occupancy, handle_map;
+
+/* sass.c */
+handler handle_sass;
 
 /* replies.c */
 void replies_open(int fd);

@@ -60,6 +60,8 @@ const struct block *grid_resident_block(const struct grid *grid, size_t index)
  * those far before it have started. */
 static uint64_t block_in_order(const struct grid *grid, uint64_t n)
 {
+    if (grid->observation)
+        n = (n + grid->observation->first_block) % grid->block_count;
     if (grid->observation && grid->observation->block_order)
         return grid->observation->block_order(n, grid->block_count);
     if (!grid->schedule->shuffled)

@@ -107,6 +107,7 @@ struct observation {
     uint64_t budget; /* the most warp instructions to run; 0 for no limit */
     /* Which block starts Nth, for each N below BLOCKS. NULL leaves it to the seed. */
     uint64_t (*block_order)(uint64_t n, uint64_t blocks);
+    uint64_t first_block; /* the order starts this far along, and wraps round */
 
     /* A hook sets STOP to end the launch. After an instruction or access hook, what it announced
      * does not happen. */
