@@ -13,7 +13,8 @@ libsim_a_SOURCES =
 check_PROGRAMS =
 EXTRA_PROGRAMS =
 TESTS =
-EXTRA_DIST = LICENSE
+EXTRA_DIST = LICENSE README.md docs/architecture.md docs/benchmarks.md docs/commands.md \
+	docs/json.md docs/language.md
 CLEANFILES = $(EXTRA_PROGRAMS)
 
 # Every test speaks TAP.

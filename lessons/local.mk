@@ -58,6 +58,7 @@ help_files = \
 	help/host-pointer.md \
 	help/kernel.md \
 	help/latency.md \
+	help/language.md \
 	help/launch.md \
 	help/local.md \
 	help/memory.md \

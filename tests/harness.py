@@ -70,6 +70,11 @@ class Test(unittest.TestCase):
             self.skipTest("no GPU")
         self.folder = Path(tempfile.mkdtemp(dir=HOME))
 
+    @property
+    def endless_ticks(self):
+        """Of clock64(): longer than a test waits, and yet on a GPU over within seconds."""
+        return 8_000_000_000 if self.device == "gpu" else 1 << 62
+
     def write(self, name, text):
         path = self.folder / name
         path.parent.mkdir(parents=True, exist_ok=True)

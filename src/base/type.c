@@ -134,3 +134,15 @@ void type_format(struct text *out, struct type type, const void *bytes)
     }
     text_add(out, type.parts > 1 ? "}" : "");
 }
+
+void type_format_briefly(struct text *out, struct type type, const void *bytes)
+{
+    double parts[MAX_PARTS];
+    memcpy(parts, bytes, type_size(type));
+    for (unsigned part = 0; type.scalar == SCALAR_F64 && part < type.parts; part++) {
+        char digits[32];
+        SET_STRING(digits, "%.8g", parts[part]);
+        parts[part] = parts[part] == trunc(parts[part]) ? parts[part] : strtod(digits, NULL);
+    }
+    type_format(out, type, parts);
+}

@@ -62,5 +62,7 @@ bool type_named(const char *word, size_t length, struct type *type);
 void scalar_format(struct text *out, enum scalar scalar, const void *bytes);
 /* The same for an element; a vector's parts stand in braces. */
 void type_format(struct text *out, struct type type, const void *bytes);
+/* The same, with a double cut to the digits of a float. */
+void type_format_briefly(struct text *out, struct type type, const void *bytes);
 
 #endif

@@ -24,6 +24,9 @@ static bool run_editor(const char *path, struct diag *err)
     posix_spawn_file_actions_t actions;
     pid_t pid;
     int status;
+    if (!isatty(STDIN_FILENO) && !getenv("VISUAL") && !getenv("EDITOR"))
+        return fail(err, "an editor needs a terminal") ||
+               hint(err, "In a script, set EDITOR to a program that needs none.");
     posix_spawn_file_actions_init(&actions);
     if (!isatty(STDIN_FILENO)) /* the rest of the script is not for the editor to read */
         posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);

@@ -1,5 +1,6 @@
 #include "commands/command.h"
 
+#include "lang/outline.h"
 #include "session/queue.h"
 
 #include <float.h>
@@ -205,7 +206,8 @@ static bool test_elements(struct call *call, const struct claim *claim, struct t
     struct response response;
     struct request request = {REQUEST_FOLD,
                               .fold = {FOLD_FALSE, 0, slice_length(&claim->domain), test}};
-    if (!remote_call(call->session, &request, &response, call->err))
+    if (!queue_sync(call->session, call->err) ||
+        !remote_call(call->session, &request, &response, call->err))
         return false;
     bool ok =
         get_integer(response.json, "count") == 0 || explain_elements(call, claim, response.json);
@@ -217,7 +219,8 @@ static bool expect_run(struct call *call)
 {
     struct evaluator *ev = call->ev;
     struct claim claim;
-    if (!parse_claim(call, &claim) || !queue_sync(call->session, call->err) ||
+    if (!parse_claim(call, &claim) ||
+        (!span_mentions(call->args, "query now") && !queue_sync(call->session, call->err)) ||
         !find_domain(ev, claim.left, &claim.domain) ||
         (!claim.domain.kind && !find_domain(ev, claim.right, &claim.domain)))
         return false;

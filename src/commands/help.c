@@ -9,8 +9,8 @@ static const char overview[] =
     "Declare arrays, type a kernel, and launch it:\n"
     "```\n"
     "int x[8]\n"
-    "__global__ void square(int *x) { x[threadIdx.x] = threadIdx.x * threadIdx.x; }\n"
-    "square<<<1, 8>>>(x)\n"
+    "__global__ void number(int *x) { x[threadIdx.x] = threadIdx.x; }\n"
+    "number<<<1, 8>>>(x)\n"
     "```\n"
     "`lesson` starts the course. `help WORD` explains a command, or one of CUDA's words, such as "
     "`help warp`; `help topics` lists those, and `help language` sums up the statements.\n";

@@ -3,12 +3,31 @@
 
 #include "session/launch.h"
 #include "session/queue.h"
+#include "session/script.h"
 #include "session/workspace.h"
+
+#include <stdlib.h>
+
+/* The launch that made it current may have failed, and so be missing from the transcript. */
+static void record_in_full(struct session *session)
+{
+    const struct settings *settings = &session->workspace->settings;
+    const char *arguments = settings->call + settings->call_name_length;
+    char *launch =
+        xasprintf("%.*s<<<dim3(%s), dim3(%s), %s, %s>>>%s", settings->call_name_length,
+                  settings->call, settings->launch[SETTING_GRID], settings->launch[SETTING_BLOCK],
+                  settings->launch[SETTING_SHARED], settings->launch[SETTING_STREAM], arguments);
+    script_record(session, launch, strlen(launch));
+    free(launch);
+}
 
 static bool run_run(struct call *call)
 {
-    return launch_queue_given(call->session, call->args, call->at, call->err) &&
-           launch_finish(call->session, launch_stream(call->session), call->err);
+    if (!launch_queue_given(call->session, call->args, call->at, call->err) ||
+        !launch_finish(call->session, launch_stream(call->session), call->err))
+        return false;
+    record_in_full(call->session);
+    return true;
 }
 
 static bool check_run(struct call *call)
@@ -35,7 +54,7 @@ const struct command cmd_run = {
             "and its arguments, it runs that in the current shape.",
     .example = "__global__ void mark(int *x) { x[threadIdx.x] = 1; }\nint x[8] = 0\nmark<<<1, "
                "2>>>(x)\nset block 6\nrun",
-    .replayed = true,
+
     .complete = complete_launch,
     .run = run_run,
 };

@@ -426,7 +426,7 @@ static struct stmt *any_statement(struct parser *p, bool in_loop)
     struct span kind;
     if (parser_accept(p, ";"))
         return node(p, STMT_BLOCK);
-    if (at_device_code(lexer_here(p)))
+    if (command_syntax(p) == SYNTAX_NONE && at_device_code(lexer_here(p)))
         return device_code(p);
     if (parser_accept(p, "{"))
         return block(p, in_loop);

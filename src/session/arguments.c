@@ -33,7 +33,15 @@ static bool evaluate(struct evaluator *ev, const struct expr *e, struct argument
         return false;
     bool is_number =
         arg->value.kind == OPERAND_SCALAR || (arg->value.kind == OPERAND_SLICE && !arg->value.rank);
-    return !is_number || operand_load(ev, e, &arg->value);
+    if (is_number)
+        return operand_load(ev, e, &arg->value);
+    const struct array_info *info = arg->value.array ? &arg->value.array->info : NULL;
+    if (!info || info->memory < MEMORY_VARIABLE)
+        return true;
+    diag_set(ev->err, DIAG_HOST_POINTER,
+             "%s is a variable of device code, whose address the host does not have", info->name);
+    diag_locate(ev->err, e->at);
+    return hint(ev->err, "A kernel can use %s by its name, with no parameter for it.", info->name);
 }
 
 static const char *spec_name(const struct type_spec *spec)
@@ -85,11 +93,6 @@ static bool pack_pointer(struct packer *packer, const struct parameter *param,
         return pointer.kind == OPERAND_POINTER;
 
     const struct array_info *info = &pointer.array->info;
-    if (info->memory >= MEMORY_VARIABLE)
-        return fail_as(err, DIAG_HOST_POINTER,
-                       "%s is a variable of device code, whose address the host does not have",
-                       info->name) ||
-               hint(err, "A kernel can use %s by its name, with no parameter for it.", info->name);
     if (!points_alike(&pointer.pointee, param))
         return fail_at(err, arg->e->at, "%.*s holds %s, but the kernel takes it as %s",
                        SPAN_ARGS(arg->e->at), spec_name(&pointer.pointee),

@@ -151,8 +151,8 @@ static json_t *elements_as_text(struct session *session, const struct array *arr
         struct text element = {0};
         bool written = !data.written || data.written[i];
         if (written)
-            type_format(&element, array->info.type,
-                        (const char *)data.bytes + i * type_size(array->info.type));
+            type_format_briefly(&element, array->info.type,
+                                (const char *)data.bytes + i * type_size(array->info.type));
         json_array_append_new(list, written ? json_take(&element) : json_null());
     }
     return list;
@@ -165,8 +165,11 @@ json_t *array_preview(struct session *session, const struct array *array, struct
              tail = MIN(length - head, TAIL);
     json_t *first = elements_as_text(session, array, 0, head, err);
     json_t *last = first ? elements_as_text(session, array, length - tail, tail, err) : NULL;
-    return json_pack("{ss si sI so so}", "name", array->info.name, "rank", array->info.rank,
-                     "length", (json_int_t)length, "head", first, "tail", last);
+    json_t *shape = json_array();
+    for (unsigned d = 0; d < array->info.rank; d++)
+        json_array_append_new(shape, json_integer((json_int_t)array->info.dims[d]));
+    return json_pack("{ss so sI so so}", "name", array->info.name, "shape", shape, "length",
+                     (json_int_t)length, "head", first, "tail", last);
 }
 
 /* ---- Keeping them restorable ---- */

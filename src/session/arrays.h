@@ -35,7 +35,7 @@ bool array_fill(struct session *session, struct array *array, uint64_t first, ui
 /* Bring a small array's digest up to date. */
 bool array_digest(struct session *session, struct array *array, struct diag *err);
 bool array_snapshot(struct session *session, struct array *array, struct diag *err);
-/* {name, length, head, tail}: the first and last few elements as text, null if unwritten. */
+/* {name, shape, length, head, tail}: the first and last few elements as text, null if unwritten. */
 json_t *array_preview(struct session *session, const struct array *array, struct diag *err);
 /* Keep the journal within its bounds, giving up the large arrays if there is no other way. */
 bool arrays_tidy_journal(struct session *session, struct diag *err);

@@ -197,8 +197,8 @@ static bool find_place(struct evaluator *ev, const struct expr *target, struct o
            strlen(base->right->name) == 1 && strchr("ijk", *base->right->name) &&
            !symbol_find(ev->session, base->right->name))
         base = base->left, count++;
-    for (const struct expr *e = element; count > 0 && e != base; e = e->left)
-        if (*e->right->name != "ijk"[MIN(--count, MAX_RANK - 1)])
+    for (const struct expr *e = element; count > 0 && e != base; e = e->left, count--)
+        if (count > MAX_RANK || *e->right->name != "ijk"[count - 1])
             return fail_at(ev->err, element->at,
                            "the indices on the left must be i, j and k, in that order");
 

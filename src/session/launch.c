@@ -91,6 +91,9 @@ static bool enqueue(struct session *session, const struct packed_call *packed,
             request.launch.writable[request.launch.writable_count++] = packed->uses.at[i].id;
 
     json_t *about = describe(session, kernel, launch);
+    if (session_on_gpu(session) && !kernel->has_run) /* when the driver has much to set up */
+        json_object_set_new(about, "first", json_true());
+    kernel->module->kernels[kernel->index].has_run = true;
     request.launch.stream_name = get_string(about, "stream_name");
     struct entry entry = entry_for(&request);
     free(request.launch.writable);
@@ -107,6 +110,7 @@ static void make_current(struct session *session, const struct kernel_call *call
     char *text = xasprintf("%.*s%.*s", SPAN_ARGS(call->at), SPAN_ARGS(call->args->at));
     free(settings->call);
     settings->call = text;
+    settings->call_name_length = span_length(call->at);
 }
 
 /* SHAPE is where to point if the device refuses the launch. */

@@ -29,13 +29,13 @@ static bool text_mentions(const char *text, const struct definition *d)
 }
 
 static struct definitions choose(const struct definitions *all, const struct definitions *roots,
-                                 const char *instances)
+                                 const char *instances, bool all_kernels)
 {
-    bool everything = holds_state(all), *chosen = xcalloc(all->count, sizeof *chosen);
+    bool *chosen = xcalloc(all->count, sizeof *chosen);
     struct definitions pending = {0}, used = {0};
     for (size_t i = 0; i < all->count; i++) {
         struct definition *d = all->at[i];
-        if ((chosen[i] = !d->optional || (everything && d->is_kernel) ||
+        if ((chosen[i] = !d->optional || (all_kernels && d->is_kernel) ||
                          definitions_hold(roots, d) || text_mentions(instances, d)))
             VEC_PUSH(&pending, d);
     }
@@ -151,6 +151,7 @@ void modules_outdate(struct session *session)
     const struct program *program = &session->workspace->program;
     for (size_t i = 0; i < program->modules.count; i++)
         program->modules.at[i]->stale = true;
+    program_forget_constants(&session->workspace->program);
 }
 
 static bool compile(struct session *session, struct module *module,
@@ -158,8 +159,7 @@ static bool compile(struct session *session, struct module *module,
 {
     const struct settings *settings = &session->workspace->settings;
     char *source = source_of(&module->used, module->instances);
-    bool launchable =
-        strstr(source, "__global__") && !(order->instance && starts_with(order->instance, PROBE));
+    bool launchable = strstr(source, "__global__") && !starts_with(module->instances, PROBE);
     struct entry entry =
         entry_for(&(struct request){REQUEST_LOAD, module->id,
                                     .load = {source, settings->flags, module->instances,
@@ -184,6 +184,16 @@ static bool compile(struct session *session, struct module *module,
     return ok;
 }
 
+static struct module *module_new(struct session *session, const struct definitions *roots,
+                                 const char *instances, bool all_kernels)
+{
+    struct module *module = xcalloc(1, sizeof *module);
+    module->id = ++session->last_id;
+    module->instances = arena_string(&module->arena, instances, strlen(instances));
+    module->used = choose(&session->workspace->program.definitions, roots, instances, all_kernels);
+    return module;
+}
+
 bool module_build(struct session *session, const struct module_order *order, struct diag *err)
 {
     struct program *program = &session->workspace->program;
@@ -197,12 +207,9 @@ bool module_build(struct session *session, const struct module_order *order, str
         text_add(&instances, program->modules.at[program->modules.count - 1]->instances);
     if (order->instance)
         text_addf(&instances, "%s\n", order->instance);
-
-    struct module *module = xcalloc(1, sizeof *module);
-    module->id = ++session->last_id;
-    module->instances = arena_string(&module->arena, text_string(&instances), instances.length);
-    module->used = choose(&program->definitions, order->roots, module->instances);
+    struct module *module = module_new(session, order->roots, text_string(&instances), stateful);
     text_free(&instances);
+
     bool had_variables = program->variables.count > 0;
     if (!compile(session, module, order, err) || !variables_move(session, module, err)) {
         module_free(session, module);
@@ -297,26 +304,57 @@ const struct kernel *kernel_instance(struct session *session, const char *instan
     return kernel;
 }
 
-bool module_ask(struct session *session, const char *expression, enum scalar *scalar,
-                union number *value, struct diag *err)
-{
-    char *instance =
-        xasprintf(PROBE "<decltype(+(%s)), (%s) > -9e18 && (%s) < 9e18 ? (long long)(%s) : 0, "
-                        "__builtin_bit_cast(long long, (double)(%s))>",
-                  expression, expression, expression, expression, expression);
-    const struct kernel *probe = kernel_instance(session, instance, err);
-    free(instance);
-    if (!probe || probe->param_count != 1 || probe->params[0].spec.opaque ||
-        !strchr(probe->name, ','))
-        return !interrupted &&
-               fail(err, "%s is not a number that is known before a kernel runs", expression);
+/* ---- Asking the compiler ---- */
 
-    union number whole = {.i64 = strtoll(strchr(probe->name, ',') + 1, NULL, 10)};
-    union number real = {.i64 = strtoll(strrchr(probe->name, ',') + 1, NULL, 10)};
-    *scalar = probe->params[0].spec.type.scalar;
-    if (scalar_is_float(*scalar) || (whole.i64 == 0 && real.f64 != 0))
-        arith_convert(*scalar, value, SCALAR_F64, &real, 1);
-    else
-        arith_convert(*scalar, value, SCALAR_I64, &whole, 1);
+static bool read_answer(const struct kernel *probe, struct known_constant *answer)
+{
+    if (!probe || probe->param_count != 1 || probe->params[0].spec.pointers ||
+        !strchr(probe->name, ','))
+        return false;
+    const char *last_comma = strrchr(probe->name, ','),
+               *comma = memrchr(probe->name, ',', last_comma - probe->name);
+    union number whole = {.i64 = comma ? strtoll(comma + 1, NULL, 10) : 0};
+    union number real = {.i64 = strtoll(last_comma + 1, NULL, 10)};
+    const struct parameter *typed = &probe->params[0]; /* opaque for an enum */
+    answer->scalar = !typed->spec.opaque               ? typed->spec.type.scalar
+                     : whole.i64 == (int32_t)whole.i64 ? SCALAR_I32
+                                                       : SCALAR_I64;
+    bool is_real = scalar_is_float(answer->scalar);
+    arith_convert(answer->scalar, &answer->value, is_real ? SCALAR_F64 : SCALAR_I64,
+                  is_real ? &real : &whole, 1);
     return true;
+}
+
+/* In a module of its own, so that nothing which an expression has found so far goes away. */
+static bool ask(struct session *session, const char *e, struct known_constant *answer,
+                struct diag *err)
+{
+    char *line =
+        xasprintf(PROBE "<decltype(%s), ((double)(decltype(%s))0.5 == 0.5 ? 0 : (long long)(%s)), "
+                        "__builtin_bit_cast(long long, (double)(%s))>\n",
+                  e, e, e, e);
+    struct definitions none = {0};
+    struct module *module = module_new(session, &none, line, false);
+    line[strlen(line) - 1] = '\0';
+    bool ok = compile(session, module, &(struct module_order){.roots = &none}, err) &&
+              read_answer(search_instances(module, line), answer);
+    module_free(session, module);
+    free(line);
+    return ok ||
+           (!interrupted && fail(err, "%s is not a number that is known before a kernel runs", e));
+}
+
+const struct known_constant *module_ask(struct session *session, const char *expression,
+                                        struct diag *err)
+{
+    struct program *program = &session->workspace->program;
+    struct known_constant answer = {0};
+    for (size_t i = 0; i < program->constants.count; i++)
+        if (streq(program->constants.at[i].expression, expression))
+            return &program->constants.at[i];
+    if (!queue_settle(session, err) || !ask(session, expression, &answer, err))
+        return NULL;
+    answer.expression = xstrdup(expression);
+    VEC_PUSH(&program->constants, answer);
+    return &program->constants.at[program->constants.count - 1];
 }

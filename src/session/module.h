@@ -19,6 +19,7 @@ struct kernel {
     struct parameter *params;
     size_t param_count;
     uint32_t static_shared, max_threads, registers; /* the last two are 0 if not known */
+    bool has_run;
 };
 
 struct module {
@@ -51,7 +52,7 @@ const struct kernel *kernel_instance(struct session *session, const char *instan
                                      struct diag *err);
 
 /* Have the compiler work out EXPRESSION, a constant that only it understands. */
-bool module_ask(struct session *session, const char *expression, enum scalar *scalar,
-                union number *value, struct diag *err);
+const struct known_constant *module_ask(struct session *session, const char *expression,
+                                        struct diag *err);
 
 #endif

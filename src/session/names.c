@@ -47,17 +47,13 @@ static bool eval_text(struct evaluator *ev, const char *name, struct span text, 
 
 bool eval_by_compiler(struct evaluator *ev, struct span expression, struct operand *out)
 {
-    enum scalar scalar;
-    union number value = {.u64 = 0};
-    char *text = span_copy(expression);
+    if (ev->offline)
+        return fail(ev->err, "%.*s takes a compile", SPAN_ARGS(expression));
+    char *text = arena_string(&ev->arena, span_text(expression), span_length(expression));
     for (char *newline = text; (newline = strchr(newline, '\n'));)
         *newline = ' ';
-    bool ok = (!ev->offline || fail(ev->err, "%s takes a compile", text)) &&
-              module_ask(ev->session, text, &scalar, &value, ev->err);
-    free(text);
-    if (ok)
-        *out = number_operand(term_constant(ev, scalar, value));
-    return ok;
+    const struct known_constant *answer = module_ask(ev->session, text, ev->err);
+    return answer && give(term_constant(ev, answer->scalar, answer->value), out);
 }
 
 /* What follows the name in a #define. */

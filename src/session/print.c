@@ -1,4 +1,5 @@
 /* Showing the value of an expression. */
+#include "lang/outline.h"
 #include "session/execute.h"
 #include "session/queue.h"
 #include "session/workspace.h"
@@ -98,8 +99,10 @@ bool print_expression(struct evaluator *ev, const struct expr *e)
 {
     struct operand value = {0};
     char *name = span_copy(e->at);
-    bool ok =
-        queue_sync(ev->session, ev->err) && (is_place(ev, e) || find_free_domain(ev, e, &value));
+    bool asks_how_far =
+        span_mentions(e->at, "query now"); /* to which a wait would give the answer */
+    bool ok = (asks_how_far || queue_sync(ev->session, ev->err)) &&
+              (is_place(ev, e) || find_free_domain(ev, e, &value));
     if (ok && value.kind)
         ok = show_formula(ev, name, e, &value);
     else if (ok)

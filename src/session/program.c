@@ -9,6 +9,12 @@
 #include <ctype.h>
 #include <stdlib.h>
 
+void program_forget_constants(struct program *program)
+{
+    while (program->constants.count)
+        free(program->constants.at[--program->constants.count].expression);
+}
+
 void program_free(struct session *session, struct program *program)
 {
     variables_free(session, program);
@@ -23,6 +29,8 @@ void program_free(struct session *session, struct program *program)
     free(program->definitions.at);
     free(program->modules.at);
     free(program->files.at);
+    program_forget_constants(program);
+    free(program->constants.at);
 }
 
 /* ---- Questions ---- */
@@ -212,6 +220,7 @@ static void commit(struct session *session, struct revision *revision)
             module_drop(session, program, i);
     for (size_t i = 0; i < revision->removed.count; i++)
         definition_free(revision->removed.at[i]);
+    program_forget_constants(program);
     revision->added.count = revision->removed.count = 0;
 }
 

@@ -31,14 +31,23 @@ struct loaded_file {
     struct stat status;
 };
 
+/* An answer from the compiler, good until the code or the flags change. */
+struct known_constant {
+    char *expression;
+    enum scalar scalar;
+    union number value;
+};
+
 struct program {
     struct definitions definitions; /* in the order in which they compile */
     VEC(struct module *) modules;   /* newest last */
     VEC(struct variable *) variables;
     VEC(struct loaded_file) files;
+    VEC(struct known_constant) constants;
 };
 
 void program_free(struct session *session, struct program *program);
+void program_forget_constants(struct program *program);
 
 /* A change to the definitions. If the result does not compile, nothing changes. */
 struct revision {

@@ -363,6 +363,15 @@ static void explain_fault(struct session *session, struct diag *err)
     }
 }
 
+static sigset_t hold_interrupts(void)
+{
+    sigset_t held, before;
+    sigemptyset(&held);
+    sigaddset(&held, SIGINT);
+    sigprocmask(SIG_BLOCK, &held, &before);
+    return before;
+}
+
 static void after_failure(struct session *session, pid_t worker, struct diag *err)
 {
     bool faulted = session->link.pid != worker && session_on_gpu(session) && !interrupted;
@@ -407,7 +416,9 @@ bool queue_run(struct session *session, enum until until, uint32_t id, bool *rea
         emit_remarks(session);
         batch_clear(&queue->now);
     } else if (get_flag(response.json, "idle")) {
+        sigset_t before = hold_interrupts(); /* or the journal might get only some of the results */
         ok = conclude(session, response.json, err);
+        sigprocmask(SIG_SETMASK, &before, NULL);
     }
     json_decref(response.json);
     return ok;

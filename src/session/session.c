@@ -25,7 +25,8 @@ bool session_hang_up(struct session *session)
     if (session->mode.leave)
         session->mode.leave(session);
     /* A GPU's worker takes long to end, and has nothing to say about it. */
-    bool ok = link_close(&session->link, !session_on_gpu(session) && !queue_in_flight(session));
+    bool wait = session->restored && !session_on_gpu(session) && !queue_in_flight(session);
+    bool ok = link_close(&session->link, wait);
     queue_drop(session);
     return ok;
 }

@@ -19,6 +19,7 @@ struct settings {
     char *launch[LAUNCH_SETTINGS]; /* each keeps its expression */
     bool consulted[LAUNCH_SETTINGS];
     char *call; /* the current kernel and its arguments, or NULL */
+    int call_name_length;
     uint32_t latest_stream;
 
     enum check_mode check;

@@ -37,8 +37,10 @@ static bool run_standard_input(struct shell *shell, struct diag *err)
         ssize_t got = read(STDIN_FILENO, text_extend(&pending, AT_ONCE), AT_ONCE);
         text_truncate(&pending, had + MAX(got, 0));
         if (got < 0 || memchr(pending.at + had, '\0', got)) {
-            ok = fail(err, "cannot read the script: %s",
-                      got < 0 ? strerror(errno) : "it holds a zero byte, so it is not UTF-8 text");
+            const char *why =
+                got < 0 ? strerror(errno) : "it holds a zero byte, so it is not UTF-8 text";
+            ok = interrupted ? fail(err, "interrupted")
+                             : fail(err, "cannot read the script: %s", why);
             break;
         }
         drop_carriage_returns(&pending, had - (had > 0));

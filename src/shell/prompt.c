@@ -48,16 +48,25 @@ static void history_remember(const char *path, const char *entry)
 
 /* ---- One line ---- */
 
-static volatile sig_atomic_t resized;
+static volatile sig_atomic_t resized, suspended;
 static struct {
     char *line;
     bool has_come;
 } reading;
 
-static void note_resize(int signal)
+static void note_signal(int signal)
 {
-    (void)signal;
-    resized = 1;
+    *(signal == SIGWINCH ? &resized : &suspended) = 1;
+}
+
+/* Ctrl-Z: give the terminal back as it was, and take it again after `fg`. */
+static void suspend(void)
+{
+    suspended = 0;
+    rl_cleanup_after_signal();
+    raise(SIGSTOP);
+    rl_reset_after_signal();
+    rl_forced_update_display();
 }
 
 static void take_line(char *line)
@@ -70,11 +79,13 @@ static void take_line(char *line)
 /* NULL at the end of input, or after Ctrl-C. Readline's callback interface lets us see that. */
 static char *read_line(const char *prompt, const char *suggestion)
 {
+    struct sigaction usual;
     reading.has_come = false;
 #ifdef RL_STATE_EOF /* Readline 8.2 remembers a Ctrl-D, and would add an empty line ever after */
     RL_UNSETSTATE(RL_STATE_EOF);
     rl_eof_found = 0;
 #endif
+    sigaction(SIGTSTP, &(struct sigaction){.sa_handler = note_signal}, &usual);
     rl_callback_handler_install(prompt, take_line);
     if (suggestion) {
         rl_insert_text(suggestion);
@@ -90,6 +101,8 @@ static char *read_line(const char *prompt, const char *suggestion)
             rl_callback_sigcleanup();
             fputs("^C", rl_outstream);
             take_line(NULL);
+        } else if (suspended) {
+            suspend();
         } else if (resized) {
             resized = 0;
             rl_resize_terminal();
@@ -97,12 +110,22 @@ static char *read_line(const char *prompt, const char *suggestion)
             rl_callback_read_char();
         }
     }
+    sigaction(SIGTSTP, &usual, NULL);
     if (!reading.line)
         fputc('\n', rl_outstream);
     return reading.line;
 }
 
 /* ---- One entry ---- */
+
+/* A learner who types `next` after a suggestion, without clearing it, means just that. */
+static void drop_ignored_suggestion(char *line, const char *suggestion)
+{
+    const char *tail =
+        line && suggestion && starts_with(line, suggestion) ? line + strlen(suggestion) : "";
+    if (among(tail, strcspn(tail, " "), "next back lesson help quit exit"))
+        memmove(line, tail, strlen(tail) + 1);
+}
 
 /* Lines, until they make whole statements. False at the end of input. */
 static bool read_entry(struct shell *shell, struct text *entry, bool *continuing)
@@ -114,6 +137,7 @@ static bool read_entry(struct shell *shell, struct text *entry, bool *continuing
                                : session->mode.prompt ? session->mode.prompt
                                                       : "> ",
                                shell->suggestion);
+        drop_ignored_suggestion(line, shell->suggestion);
         free(shell->suggestion);
         shell->suggestion = NULL;
         if (!line)
@@ -151,7 +175,7 @@ void prompt_run(struct shell *shell)
     rl_catch_signals = rl_catch_sigwinch = 0;
     rl_variable_bind("enable-bracketed-paste", "on");
     completion_install(shell, &continuing);
-    sigaction(SIGWINCH, &(struct sigaction){.sa_handler = note_resize, .sa_flags = SA_RESTART},
+    sigaction(SIGWINCH, &(struct sigaction){.sa_handler = note_signal, .sa_flags = SA_RESTART},
               NULL);
     char *history = history_open();
 

@@ -62,7 +62,7 @@ static bool is_explained(const char *key)
     for (size_t i = 0; i < COUNT(main_properties); i++)
         if (main_properties[i].key && streq(key, main_properties[i].key))
             return true;
-    return among(key, strlen(key), "event kind index name major minor brief");
+    return among(key, strlen(key), "event kind index name major minor");
 }
 
 static void put_others(struct view *view, const json_t *device)

@@ -54,7 +54,8 @@ static void put_time(struct view *view, const json_t *event)
     if (json_object_get(event, "time_us")) {
         format_time(&time, get_number(event, "time_us"));
         put(view, STYLE_PLAIN, "  %s ", time.at);
-        put(view, STYLE_FAINT, "(%s)", get_string(event, "time_kind"));
+        put(view, STYLE_FAINT, "(%s%s)", get_string(event, "time_kind"),
+            get_flag(event, "first") ? ", first run" : "");
     }
     text_free(&time);
 }
@@ -95,35 +96,34 @@ static const char *element(const json_t *list, size_t index)
     return text ? text : "?";
 }
 
-/* As many of the first elements as fit, and then the last. */
+/* As many of the first elements as fit, and then the last. Rows get braces of their own. */
 static void put_preview(struct view *view, const json_t *array)
 {
     const json_t *head = json_object_get(array, "head"), *tail = json_object_get(array, "tail");
     const json_t *ending = json_array_size(tail) ? tail : head;
-    size_t length = get_integer(array, "length"), width = view_width(view) - 1, shown = 0;
-    struct text line = {0}, closer = {0};
-    text_addf(&line, "  %s = %s", get_string(array, "name"), get_integer(array, "rank") ? "{" : "");
-    text_addf(&closer, ", ..., %s} (%zu elements)", element(ending, json_array_size(ending) - 1),
-              length);
+    size_t length = get_integer(array, "length"), width = view_width(view) - 1, shown = 0, cut = 0;
+    size_t rank = json_array_size(json_object_get(array, "shape"));
+    size_t row = rank > 1 ? (size_t)MAX(get_item(array, "shape", rank - 1), 1) : length;
+    const char *opener = &"{{"[2 - MIN(rank, 2)], *closer = &"}}"[2 - MIN(rank, 2)];
+    struct text line = {0}, shortened = {0};
+    text_addf(&line, "  %s = %s", get_string(array, "name"), opener);
+    text_addf(&shortened, ", ..., %s%s (%zu elements)",
+              element(ending, json_array_size(ending) - 1), closer, length);
 
-    size_t cut = 0;
     for (; shown < json_array_size(head); shown++) {
-        text_addf(&line, "%s%s", shown ? ", " : "", element(head, shown));
-        if (!shown || line.length + closer.length <= width)
+        text_addf(&line, "%s%s", !shown ? "" : shown % row ? ", " : "}, {", element(head, shown));
+        if (!shown || line.length + shortened.length <= width)
             cut = line.length;
     }
-    if (length > 2 && (shown < length || line.length + 1 > width)) {
-        text_truncate(&line, cut);
-        text_add(&line, closer.at);
-    } else if (get_integer(array, "rank")) {
-        text_add(&line, "}");
-    }
+    bool fits = length <= 2 || (shown == length && line.length + strlen(closer) <= width);
+    text_truncate(&line, fits ? line.length : cut);
+    text_add(&line, fits ? closer : shortened.at);
     put(view, STYLE_PLAIN, "%s", line.at);
     if (strchr(line.at, '?'))
         put(view, STYLE_FAINT, "%s? is unwritten", line.length + 16 > width ? "\n  " : "  ");
     put(view, STYLE_PLAIN, "\n");
     text_free(&line);
-    text_free(&closer);
+    text_free(&shortened);
 }
 
 void render_batch(struct view *view, const json_t *event)

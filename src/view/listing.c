@@ -43,9 +43,9 @@ static void put_columns(struct view *view, const json_t *rows, const char *left,
             !json_equal(json_object_get(row, "group"),
                         json_object_get(json_array_get(rows, i - 1), "group")))
             put(view, STYLE_STRONG, "%s\n", get_string(row, "group"));
-        put(view, STYLE_CODE, "  %-*s", *second ? (int)width + 1 : 0, first);
-        put(view, STYLE_PLAIN, "%s", *second ? " " : "");
-        put_message(view, MAX(width + 1, strlen(first)) + 3, width + 4, style, second);
+        put(view, STYLE_CODE, "  %-*s", *second ? (int)width : 0, first);
+        put(view, STYLE_PLAIN, "%s", *second ? "  " : "");
+        put_message(view, MAX(width, strlen(first)) + 4, width + 4, style, second);
     }
 }
 

@@ -1,3 +1,4 @@
+#include "base/file.h"
 #include "view/text.h"
 
 #include <stdlib.h>
@@ -59,7 +60,8 @@ static void render_load(struct view *view, const json_t *event)
     size_t i;
     const json_t *name;
     struct text line = {0};
-    text_addf(&line, "loaded %s", get_string(event, "file"));
+    const char *file = get_string(event, "file");
+    text_addf(&line, "loaded %s", *file == '/' ? path_base(file) : file);
     json_array_foreach (json_object_get(event, "kernels"), i, name)
         text_addf(&line, "%s%s", i ? ", " : ": ", json_string_value(name));
     if (*get_string(event, "passed_over"))
