@@ -74,6 +74,7 @@ void coverage_note(struct rehearsal *run, struct check_report *report)
             continue;
         struct words opening = words("%s is only partly written: ", mirror->info.name);
         struct words rest = describe(run, mirror);
+        run->fuel -= (int64_t)page_count(mirror->object.size) / PAGES_AT_UNIT_COST;
         mirror->shortfall = rest.at[0] ? words("Before this, %s", rest.at) : rest;
         withdraw_note(report, opening.at);
         if (rest.at[0] && report->note_count < CHECK_MAX_NOTES)

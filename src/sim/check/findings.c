@@ -135,7 +135,7 @@ void advise(struct diag *diag, const char *lesson, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(advice, sizeof advice, format, arguments);
     va_end(arguments);
-    diag_set_hint(diag, "%s See `lesson %s`.", advice, lesson);
+    diag_set_hint(diag, "%s%sSee `lesson %s`.", advice, *advice ? " " : "", lesson);
 }
 
 void finding_tell(struct rehearsal *run, const struct finding *finding)

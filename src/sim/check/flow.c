@@ -53,8 +53,29 @@ static bool reach_results(const struct instr *instr, bool *reached)
     return grew;
 }
 
+/* The jump that closes the innermost loop around INSTR, or NULL. */
+static const struct instr *end_of_loop(const struct code *code, const struct instr *instr)
+{
+    for (const struct instr *end = instr; end < code->instrs + code->instr_count; end++)
+        if (end->target && end->target <= instr)
+            return end;
+    return NULL;
+}
+
+/* Whether BRANCH is the test of the loop that ends at END, or that of a `break` from it. */
+static bool may_leave(const struct instr *branch, const struct instr *end)
+{
+    if (!end || branch < end->target || branch > end)
+        return false;
+    for (const struct instr *jump = branch; jump < branch->target && jump < end; jump++)
+        if (jump->target && jump->target > end)
+            return true;
+    return branch == end;
+}
+
 /* One pass over the code, in which a call's result is taken to depend on its arguments. */
-static bool spread(const struct code *code, bool *reached, unsigned *roles)
+static bool spread(const struct code *code, const struct instr *loop_end, bool *reached,
+                   unsigned *roles)
 {
     bool grew = false, in_arguments = false, in_result = false;
     for (const struct instr *instr = code->instrs; instr < code->instrs + code->instr_count;
@@ -68,8 +89,10 @@ static bool spread(const struct code *code, bool *reached, unsigned *roles)
             fed = in_result;
         } else if (param && fed && !is_own_result(code, param)) {
             in_arguments = true;
-        } else if (fed && (param || instr->op == OP_BRANCH)) {
-            *roles |= ROLE_DECIDES;
+        } else if (fed && instr->op == OP_BRANCH) {
+            *roles |= ROLE_DECIDES | (may_leave(instr, loop_end) ? ROLE_AWAITED : 0);
+        } else if (fed && instr->op == OP_STORE) {
+            *roles |= param ? ROLE_AWAITED : ROLE_KEPT;
         }
         if (fed && is_compare_and_swap(instr))
             *roles |= ROLE_GUESSES;
@@ -83,7 +106,7 @@ static unsigned roles_of_load(const struct code *code, const struct instr *load)
     unsigned roles = 0;
     bool *reached = xcalloc(code->function->registers.count + 1, sizeof *reached);
     for (bool grew = reach_results(load, reached); grew;)
-        grew = spread(code, reached, &roles);
+        grew = spread(code, end_of_loop(code, load), reached, &roles);
     free(reached);
     return roles;
 }

@@ -22,11 +22,15 @@ void flow_init(struct flow *flow, const struct code *code);
 void flow_free(struct flow *flow);
 
 enum role {
-    ROLE_DECIDES = 1, /* what a load finds decides a branch, or is returned */
-    ROLE_GUESSES = 2, /* what a load finds is the first guess of an atomicCAS */
-    ROLE_UPDATES = 4, /* a load or a store that is half of `x += ...` */
-    ROLE_IGNORED = 8, /* an atomic or a call that has a result, which nobody uses */
-    ROLE_KNOWN = 16,
+    /* What a load finds... */
+    ROLE_DECIDES = 1, /* decides a branch */
+    ROLE_AWAITED = 2, /* decides when to leave the loop that the load is in, or is returned */
+    ROLE_KEPT = 4,    /* goes into something that is stored */
+    ROLE_GUESSES = 8, /* is the first guess of an atomicCAS */
+
+    ROLE_UPDATES = 16, /* a load or a store that is half of `x += ...` */
+    ROLE_IGNORED = 32, /* an atomic or a call that has a result, which nobody uses */
+    ROLE_KNOWN = 64,
 };
 
 unsigned flow_find_roles(const struct code *code, const struct instr *instr);

@@ -34,7 +34,7 @@ void heap_malloc(struct rehearsal *run, const struct warp *warp, const struct bu
     for (uint64_t at = begin; at < MAX(end, begin + 1); at += GRANULE)
         heap->owners[at / GRANULE] = block;
     history_set(&heap->mirror->history, begin, end, false);
-    race_forget(heap->mirror, begin, end);
+    stamps_erase(&heap->mirror->stamps, begin, end);
     memory_set_mark(run, warp, SPACE_LOCAL, event->lane, run->result, sizeof event->address,
                     (struct mark){.object = block});
 }

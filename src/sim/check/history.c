@@ -150,6 +150,18 @@ void history_set(struct history *history, uint64_t begin, uint64_t end, bool wri
         history->plain = true;
 }
 
+/* The last page, before END, of the run that starts at INDEX and is all in one state. */
+static size_t skip_alike(const struct history *history, size_t index, size_t end)
+{
+    enum { LEAP = 512 };
+    while (index + LEAP < end &&
+           !memcmp(history->states + index, history->states + index + 1, LEAP))
+        index += LEAP;
+    while (index + 1 < end && history->states[index + 1] == history->states[index])
+        index++;
+    return index;
+}
+
 uint64_t history_find(const struct history *history, uint64_t begin, uint64_t end, bool written)
 {
     if (history->plain)
@@ -158,8 +170,10 @@ uint64_t history_find(const struct history *history, uint64_t begin, uint64_t en
         enum page_state state = history->states[at / PAGE];
         if (state == (written ? PAGE_WRITTEN : PAGE_UNWRITTEN))
             return at;
-        if (state != PAGE_DETAILED)
+        if (state != PAGE_DETAILED) {
+            at = skip_alike(history, at / PAGE, end / PAGE) * PAGE;
             continue;
+        }
         unsigned found = page_find(history->pages[at / PAGE], at % PAGE, written);
         if (found < PAGE)
             return MIN(at / PAGE * PAGE + found, end);

@@ -34,6 +34,7 @@ void mirror_destroy(struct mirror *mirror)
     if (mirror->info.id && mirror->bytes)
         pages_free(mirror->bytes, mapped_size(mirror));
     history_free(&mirror->history);
+    stamps_free(&mirror->stamps);
     free(mirror->transfers.at);
     free(mirror->old_transfers.at);
     free(mirror->redirections.at);

@@ -5,6 +5,7 @@
 #include "sim/check/checker.h"
 #include "sim/check/history.h"
 #include "sim/check/object.h"
+#include "sim/check/stamp.h"
 
 /* A large copy is not made: its pages are fetched from the original instead. */
 struct redirection {
@@ -41,7 +42,7 @@ struct mirror {
     uint8_t *old_bytes; /* of a private variable that has been stored to */
 
     /* In this launch: */
-    struct stamps *stamps; /* for each page, or NULL */
+    struct stamp_pages stamps;
     bool touched, output;
 };
 

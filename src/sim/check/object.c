@@ -72,12 +72,13 @@ struct words object_part(struct checker_module *module, const struct object *obj
         array_format_element(&out, &object->mirror->info, index);
         return words_from(&out);
     }
-    if (object->kind == OBJECT_HEAP)
+    bool has_path = type && (type->kind == DWARF_ARRAY || index == 0);
+    if (object->kind == OBJECT_HEAP || (type && !has_path))
         text_addf(&out, "byte %" PRId64 " of ", offset);
     text_add(&out, object_name(module, object).at);
-    if (type && (type->kind == DWARF_ARRAY || index == 0))
+    if (has_path)
         dwarf_format_path(&out, type, offset, width);
-    else if (type || (object->variable && (index != 0 || object->size != width)))
+    else if (!type && object->variable && (index != 0 || object->size != width))
         text_addf(&out, "[%" PRId64 "]", index);
     return words_from(&out);
 }
@@ -86,7 +87,7 @@ struct words object_extent(struct checker_module *module, const struct object *o
                            unsigned width)
 {
     const struct dwarf_type *type = type_of(module, object);
-    if (object->kind != OBJECT_ARRAY && !type && !object->variable)
+    if (type ? type->kind != DWARF_ARRAY : object->kind != OBJECT_ARRAY && !object->variable)
         return words("%" PRIu64 " byte%s", object->size, plural(object->size));
 
     uint64_t length = object->size / object_stride(module, object, width), last = length;

@@ -12,63 +12,13 @@ struct probe {
     uint32_t barrier, synced; /* the clocks that settle most questions */
     enum stamp_kind kind;
     bool listens; /* it is atomic, and its thread acts on what it finds */
+    bool glances; /* but it does not wait for anything in particular */
 
     unsigned lane;
     uint32_t thread; /* its serial */
     uint64_t stamp, offset;
     struct stamps *stamps;
 };
-
-/* ---- What an access is for ---- */
-
-/* Whether the thread takes notice of what an atomic finds, as it must to be signalled by it. */
-static bool result_is_used(const struct rehearsal *run, const struct warp *warp)
-{
-    const struct frame *frame = warp->path->frame;
-    const struct instr *instr = warp->path->pc;
-    if (instr->op != OP_ATOMIC || instr->dst_count == 0)
-        return instr->op != OP_ATOMIC;
-    for (; !instr->loc && frame->caller; frame = frame->caller)
-        instr = frame->call;
-    return !(roles_of(run, frame, instr) & ROLE_IGNORED);
-}
-
-/* `volatile` makes a flag of what is tested, but does not excuse a race on what is computed with.
- */
-static bool is_poll(const struct rehearsal *run, const struct warp *warp, enum order order)
-{
-    const struct instr *instr = warp->path->pc;
-    if (order > ORDER_VOLATILE || !instr->loc || instr->op != OP_LOAD)
-        return order != ORDER_WEAK;
-    unsigned roles = roles_of(run, warp->path->frame, instr);
-    return roles & ROLE_GUESSES || (order == ORDER_VOLATILE && roles & ROLE_DECIDES);
-}
-
-static bool is_async_copy(const struct instr *instr)
-{
-    return instr->op == OP_MEMORY && starts_with(instr->statement->name, "cp.async.c");
-}
-
-static enum stamp_kind kind_of(const struct rehearsal *run, const struct warp *warp,
-                               const struct access *access)
-{
-    if (access->kind == ACCESS_LOAD)
-        return is_poll(run, warp, access->order) ? STAMP_POLL : STAMP_READ;
-    if (access->order == ORDER_WEAK)
-        return is_async_copy(warp->path->pc) ? STAMP_ASYNC : STAMP_WRITE;
-    bool narrow = access->order != ORDER_VOLATILE && access->scope == SCOPE_BLOCK;
-    return narrow ? STAMP_BLOCK_ATOMIC : STAMP_ATOMIC;
-}
-
-static bool listens(const struct rehearsal *run, const struct warp *warp,
-                    const struct access *access)
-{
-    if (access->kind == ACCESS_LOAD)
-        return access->order != ORDER_WEAK && is_poll(run, warp, access->order);
-    return access->kind == ACCESS_ATOMIC &&
-           (access->order == ORDER_ACQUIRE || access->order == ORDER_ACQ_REL ||
-            result_is_used(run, warp));
-}
 
 /* ---- Order ---- */
 
@@ -184,6 +134,18 @@ static inline void remember(const struct probe *probe, enum slot slot)
     put(probe, slot, probe->stamp);
 }
 
+static inline void forget_pair(const struct probe *probe, enum slot first)
+{
+    put(probe, first, 0);
+    put(probe, first + 1, 0);
+}
+
+/* Such a write is meant to meet polls and atomics. */
+static bool is_volatile(const struct probe *probe, uint64_t stamp)
+{
+    return probe->run->sites.at[stamp_site(stamp)].is_volatile;
+}
+
 static void report(const struct probe *probe, uint64_t earlier)
 {
     race_report(probe->run, probe->touch, probe->lane, probe->stamp, earlier);
@@ -244,45 +206,50 @@ static void check_write(const struct probe *probe)
     if (!ordered)
         report(probe, write);
     must_follow_pair(probe, SLOT_READ);
-    must_follow_pair(probe, SLOT_ATOMIC);
-    for (enum slot slot = SLOT_WRITE; slot < SLOT_COUNT; slot++)
-        put(probe, slot, slot == SLOT_WRITE ? probe->stamp : 0);
+    put(probe, SLOT_WRITE, probe->stamp);
+    forget_pair(probe, SLOT_READ);
+    if (!is_volatile(probe, probe->stamp)) {
+        must_follow_pair(probe, SLOT_ATOMIC);
+        forget_pair(probe, SLOT_ATOMIC);
+    }
 }
 
 static void check_atomic(const struct probe *probe)
 {
-    must_follow_write(probe);
+    uint64_t write = stamp_in(probe, SLOT_WRITE);
+    bool flag = write && is_volatile(probe, write);
+    if (!flag)
+        must_follow_write(probe);
     must_follow_pair(probe, SLOT_READ);
     must_follow_pair(probe, SLOT_ATOMIC);
-    /* A thread that acts on what the earlier atomics left comes after them, fence or no fence. */
-    if (probe->listens) {
-        put(probe, SLOT_ATOMIC, 0);
-        put(probe, SLOT_FAR_ATOMIC, 0);
-    }
+
+    /* A thread that acts on what the others left in a flag comes after them, fence or no fence. */
+    if (probe->listens)
+        forget_pair(probe, SLOT_ATOMIC);
+    if (probe->listens && flag && !probe->glances)
+        put(probe, SLOT_WRITE, 0);
     remember(probe, SLOT_ATOMIC);
 }
 
-static struct stamps *pages_of(struct rehearsal *run, const struct touch *touch)
+static struct stamp_pages *pages_of(struct rehearsal *run, const struct touch *touch)
 {
     struct mirror *mirror = touch->object->mirror;
-    struct stamps **pages =
+    struct stamp_pages *pages =
         mirror ? &mirror->stamps : &block_state(run, touch->warp->block)->stamps;
-    if (!*pages)
-        *pages = xcalloc(page_count(mirror ? mirror->object.size : run->grid->shared_end),
-                         sizeof **pages);
-    return *pages;
+    stamps_reserve(pages, mirror ? mirror->object.size : run->grid->shared_end);
+    return pages;
 }
 
 /* Aim PROBE at the first cell of an access. */
-static inline void aim(struct probe *probe, struct stamps *pages, uint64_t stamp, uint64_t offset,
-                       unsigned size)
+static inline void aim(struct probe *probe, struct stamp_pages *pages, uint64_t stamp,
+                       uint64_t offset, unsigned size)
 {
     probe->stamp = stamp;
     probe->thread = stamp_thread(stamp);
     probe->offset = offset;
-    probe->stamps = &pages[offset / PAGE];
+    probe->stamps = &pages->at[offset / PAGE];
     if (probe->stamps->width == 0 || size < probe->stamps->width)
-        probe->stamps->width = size;
+        stamps_narrow(pages, offset, size);
 }
 
 static inline uint64_t stamp_of_lane(uint64_t first, unsigned lane)
@@ -294,7 +261,7 @@ static inline uint64_t stamp_of_lane(uint64_t first, unsigned lane)
 
 enum { MAX_DEFERRED = 4096 };
 
-static void stamp_deferred(struct probe probe, struct stamps *pages)
+static void stamp_deferred(struct probe probe, struct stamp_pages *pages)
 {
     struct block_state *block = probe.block;
     probe.synced = 0;
@@ -330,7 +297,7 @@ static bool defer(struct block_state *block, const struct touch *touch, uint64_t
 
 /* ---- Accesses ---- */
 
-static void check_lanes(struct probe probe, struct stamps *pages, uint64_t stamp)
+static void check_lanes(struct probe probe, struct stamp_pages *pages, uint64_t stamp)
 {
     const struct touch *touch = probe.touch;
     FOR_LANES(lane, touch->lanes) {
@@ -358,7 +325,7 @@ void race_check(struct rehearsal *run, const struct touch *touch)
         return;
     }
     timeline->clock_read = true;
-    enum stamp_kind kind = kind_of(run, warp, touch->access);
+    enum stamp_kind kind = signal_kind(run, warp, touch->access);
     uint64_t stamp = stamp_make(kind, touch->site, thread_serial(run, warp, 0), timeline->clock);
     bool shared = touch->access->space == SPACE_SHARED;
     if (shared && defer(block, touch, stamp))
@@ -371,106 +338,16 @@ void race_check(struct rehearsal *run, const struct touch *touch)
         .barrier = timeline->barrier,
         .synced = timeline->live->synced[warp->number],
         .kind = kind,
-        .listens = listens(run, warp, touch->access),
+        .listens = signal_listens(run, warp, touch->access),
+        .glances = kind == STAMP_POLL && signal_glances(run, warp, touch->access),
     };
-    struct stamps *pages = pages_of(run, touch);
+    struct stamp_pages *pages = pages_of(run, touch);
     run->fuel -= LANE_COUNT(touch->lanes) * (touch->access->kind == ACCESS_LOAD ? 1 : 2);
     if (shared)
         stamp_deferred(probe, pages);
     check_lanes(probe, pages, stamp);
     if (shared && touch->access->kind != ACCESS_LOAD)
         block->changed_at = timeline->clock;
-    FOR_LANES(lane, kind == STAMP_ASYNC ? touch->lanes : 0) {
-        VEC_PUSH(&warp_state(run, warp)->async_stores,
-                 (struct async_store){touch_offset(touch, lane), touch->size, lane, 0});
-        block->async_count++;
-    }
-}
-
-/* ---- Signals ---- */
-
-static bool has_stored(const struct access *access, unsigned lane)
-{
-    if (access->kind == ACCESS_ATOMIC && access->atomic == ATOMIC_CAS)
-        return memcmp(access->loaded[lane].bytes, access->compared[lane].bytes, access->size) == 0;
-    return access->kind != ACCESS_LOAD;
-}
-
-void race_signal(struct rehearsal *run, const struct warp *warp, const struct access *access)
-{
-    struct timeline *timeline = block_state(run, warp->block)->timeline;
-    if (access->space == SPACE_LOCAL)
-        return;
-    if (access->kind != ACCESS_LOAD && access->order >= ORDER_RELEASE)
-        order_fence(timeline, warp, access->lanes, access->scope);
-    bool acquires = listens(run, warp, access);
-    uint64_t base = access->space == SPACE_SHARED ? SHARED_WINDOW + (timeline->serial << 20) : 0;
-    FOR_LANES(lane, acquires || timeline->fenced ? access->lanes : 0) {
-        uint64_t place = base + access->addresses[lane];
-        if (acquires)
-            order_acquire(&run->order, timeline, warp_thread(warp, lane), place);
-        if (has_stored(access, lane))
-            order_release(&run->order, timeline, warp_thread(warp, lane), place);
-    }
-}
-
-/* ---- Asynchronous copies, which count as written when their thread waits for them ---- */
-
-static void complete(struct rehearsal *run, const struct warp *warp, struct async_store store)
-{
-    struct block_state *block = block_state(run, warp->block);
-    struct stamps *stamps = &block->stamps[store.address / PAGE];
-    for (unsigned at = store.address % PAGE, done = 0; done < store.size; done += stamps->width) {
-        uint64_t stamp = sheet_get(stamps->slots[SLOT_WRITE], at + done);
-        if (stamp_kind(stamp) == STAMP_ASYNC)
-            sheet_set(&stamps->slots[SLOT_WRITE], at + done, stamps->width,
-                      stamp_make(STAMP_WRITE, stamp_site(stamp), stamp_thread(stamp),
-                                 block->timeline->clock));
-    }
-    block->timeline->clock_read = true;
-    block->changed_at = block->timeline->clock;
-    block->async_count--;
-}
-
-void race_await_copies(struct rehearsal *run, const struct warp *warp, lane_mask lanes)
-{
-    struct warp_state *state = warp_state(run, warp);
-    const struct ptx_statement *statement = warp->path->pc->statement;
-    if (state->async_stores.count == 0)
-        return;
-    bool commits = streq(statement->name, "cp.async.commit_group");
-    bool waits_for_groups = streq(statement->name, "cp.async.wait_group");
-    bool waits_for_all = streq(statement->name, "cp.async.wait_all") ||
-                         starts_with(statement->name, "cp.async.mbarrier");
-    size_t kept = 0;
-    for (size_t i = 0; i < state->async_stores.count; i++) {
-        struct async_store store = state->async_stores.at[i];
-        bool mine = lanes & LANE_BIT(store.lane);
-        store.groups += mine && commits;
-        if (mine &&
-            (waits_for_all || (waits_for_groups && store.groups > statement->operands[0].value)))
-            complete(run, warp, store);
-        else
-            state->async_stores.at[kept++] = store;
-    }
-    state->async_stores.count = kept;
-}
-
-/* ---- Forgetting ---- */
-
-void race_forget(struct mirror *mirror, uint64_t begin, uint64_t end)
-{
-    for (uint64_t at = begin, next; mirror->stamps && at < end; at = next) {
-        next = MIN(at / PAGE * PAGE + PAGE, end);
-        for (enum slot slot = 0; slot < SLOT_COUNT; slot++)
-            sheet_erase(mirror->stamps[at / PAGE].slots[slot], at % PAGE, (next - 1) % PAGE + 1);
-    }
-}
-
-void stamps_free(struct stamps *stamps, uint64_t size)
-{
-    for (size_t page = 0; stamps && page < page_count(size); page++)
-        for (enum slot slot = 0; stamps[page].width && slot < SLOT_COUNT; slot++)
-            free(stamps[page].slots[slot]);
-    free(stamps);
+    if (kind == STAMP_ASYNC)
+        async_begin(run, touch);
 }

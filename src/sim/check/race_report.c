@@ -8,6 +8,7 @@ struct race {
     bool async, narrow;
     uint32_t barrier_line;
     bool plain_flag; /* a plain read that decides a branch, in a launch that has fences */
+    bool peeks;      /* such a read, of something that atomics update */
     bool signalled;  /* the later thread's block has waited on a flag or a counter */
 };
 
@@ -95,17 +96,16 @@ static void advise_on(const struct race *race, struct diag *diag, const char *pa
                "If %s is a flag, write it and read it with atomics, or through a `volatile` "
                "pointer. Otherwise the compiler may read it only once, and never see it change.",
                part);
+    else if (race->peeks)
+        advise(diag, "atomics",
+               "Other threads may still be updating %s. For its final value, wait for them: at a "
+               "__syncthreads() within a block, or else in a second launch. If any recent value "
+               "will do, say so by reading it through a `volatile` pointer.",
+               part);
     else if (race->same_block)
         advise_within_block(race, diag, part);
     else
         advise_across_blocks(race, diag, part);
-}
-
-static const char *verb_of(uint64_t stamp, const struct launch_site *site)
-{
-    return access_verb(site->is_volatile && stamp_access(stamp) == ACCESS_ATOMIC
-                           ? ACCESS_STORE
-                           : stamp_access(stamp));
 }
 
 void race_report(struct rehearsal *run, const struct touch *touch, unsigned lane, uint64_t later,
@@ -122,7 +122,9 @@ void race_report(struct rehearsal *run, const struct touch *touch, unsigned lane
             stamp_kind(earlier) == STAMP_BLOCK_ATOMIC || stamp_kind(later) == STAMP_BLOCK_ATOMIC,
     };
     race.barrier_line = block_state(run, touch->warp->block)->barrier_line;
-    race.plain_flag = run->fenced && race.sites[stamp_kind(later) == STAMP_READ]->decides;
+    bool later_reads = stamp_kind(later) == STAMP_READ;
+    race.plain_flag = race.sites[later_reads]->decides && run->fenced;
+    race.peeks = race.sites[later_reads]->decides && race.kinds[!later_reads] == ACCESS_ATOMIC;
     race.signalled = block_state(run, touch->warp->block)->timeline->listened && !race.narrow &&
                      (!race.same_block || (race.sites[0]->updates && race.sites[1]->updates));
     uint64_t lines[2] = {line_of(race.sites[0]->loc), line_of(race.sites[1]->loc)};
@@ -141,8 +143,8 @@ void race_report(struct rehearsal *run, const struct touch *touch, unsigned lane
     struct words part =
         object_part(run->module, object,
                     touch->access->addresses[lane] + touch->part - object->address, touch->size);
-    finding_say(finding, "%s %s, which %s %s at line %u, and %s", verb_of(later, race.sites[1]),
-                part.at, words_from(&other).at, verb_of(earlier, race.sites[0]),
+    finding_say(finding, "%s %s, which %s %s at line %u, and %s", access_verb(race.kinds[1]),
+                part.at, words_from(&other).at, access_verb(race.kinds[0]),
                 line_of(race.sites[0]->loc), why_unordered(&race));
     grid_place(run->grid, race.sites[0]->loc, &finding->diag.other);
     advise_on(&race, &finding->diag, part.at);

@@ -51,30 +51,15 @@ static void on_block_begin(void *self, const struct block *block)
     hang_postpone(run);
 }
 
-static void forget_block(struct rehearsal *run, struct block_state *state)
-{
-    stamps_free(state->stamps, run->grid->shared_end);
-    state->stamps = NULL;
-    table_free(&state->agreements);
-    state->barrier_line = state->changed_at = state->async_count = state->deferred.count = 0;
-}
-
 static void on_block_end(void *self, const struct block *block)
 {
     struct rehearsal *run = self;
     struct block_state *state = block_state(run, block);
     order_end_block(&run->order, state->timeline);
     state->timeline = NULL;
-    forget_block(run, state);
-}
-
-static void on_end(void *self, const struct grid *grid)
-{
-    (void)grid;
-    struct rehearsal *run = self;
-    for (size_t i = 0; i < run->blocks.count; i++)
-        forget_block(run, run->blocks.at[i]);
-    run->grid = NULL;
+    stamps_clear(&state->stamps);
+    table_free(&state->agreements);
+    state->barrier_line = state->changed_at = state->async_count = state->deferred.count = 0;
 }
 
 /* ---- Instructions ---- */
@@ -108,12 +93,15 @@ __attribute__((noinline)) static void check_instruction(struct rehearsal *run,
         faults_assert(run, warp, instr, lanes);
         run->builtin = BUILTIN_MALLOC;
         break;
+    case OP_MATRIX:
+        order_warp_sync(block_state(run, warp->block)->timeline, warp, lanes, true);
+        break;
     case OP_TEXTURE:
         memory_read_texture(run, warp, lanes);
         break;
     case OP_MEMORY:
     case OP_OTHER:
-        race_await_copies(run, warp, lanes);
+        async_await(run, warp, lanes);
         break;
     default:
         break;
@@ -155,9 +143,18 @@ static void on_instruction(void *self, const struct warp *warp, const struct ins
         check_instruction(run, warp, instr, lanes);
 }
 
+/* The lanes meet before and after each of the matrix functions, whose names end in _sync. */
+static void meet_at_matrix(struct rehearsal *run, const struct warp *warp)
+{
+    const struct instr *instr = warp->path->pc;
+    if (instr->op == OP_MEMORY && strstr(instr->statement->name, ".sync"))
+        order_warp_sync(block_state(run, warp->block)->timeline, warp, warp->active, true);
+}
+
 static void on_access(void *self, const struct warp *warp, const struct access *access)
 {
     struct rehearsal *run = self;
+    meet_at_matrix(run, warp);
     memory_access(run, warp, access);
     if (run->survey.open)
         hang_access(run, warp, access, false);
@@ -166,8 +163,9 @@ static void on_access(void *self, const struct warp *warp, const struct access *
 static void on_accessed(void *self, const struct warp *warp, const struct access *access)
 {
     struct rehearsal *run = self;
+    meet_at_matrix(run, warp);
     if (access->order != ORDER_WEAK)
-        race_signal(run, warp, access);
+        signal_pass(run, warp, access);
     if (run->survey.open)
         hang_access(run, warp, access, true);
 }
@@ -244,7 +242,7 @@ static void on_deadlock(void *self, const struct block *block)
 
 static const struct observer checks = {
     .begin = on_begin,
-    .end = on_end,
+
     .block_begin = on_block_begin,
     .block_end = on_block_end,
     .instruction = on_instruction,
@@ -270,6 +268,8 @@ static void block_state_free(struct block_state *state)
         free(state->warps[w].async_stores.at);
     }
     mark_rows_free(&state->shared);
+    stamps_free(&state->stamps);
+    table_free(&state->agreements);
     free(state->deferred.at);
     free(state);
 }
@@ -282,8 +282,7 @@ static void rehearsal_free(struct rehearsal *run)
         block_state_free(run->blocks.at[i]);
     for (size_t i = 0; i < run->touched.count; i++) {
         struct mirror *mirror = run->touched.at[i];
-        stamps_free(mirror->stamps, mirror->object.size);
-        mirror->stamps = NULL;
+        stamps_clear(&mirror->stamps);
         mirror->touched = mirror->output = false;
     }
     order_free(&run->order);
@@ -318,6 +317,7 @@ static enum outcome observe(struct rehearsal *run, size_t kernel, struct diag *f
     enum outcome outcome = sim_observe(run->module->loaded, kernel, &request->launch, &options,
                                        &run->observation, fault);
     run->checker->rehearsal = NULL;
+    run->grid = NULL;
     run->observation.observers = NULL;
     return outcome;
 }
@@ -358,7 +358,10 @@ static enum verdict judge(struct rehearsal *run, enum outcome outcome, const str
     if (outcome == OUTCOME_FAULT && fault->kind == DIAG_HANG)
         run->doubt = words("reached the time limit at line %u, and may never end", fault->at.line);
     if (outcome == OUTCOME_FAULT && fault->kind != DIAG_ERROR && !run->doubt.at[0]) {
-        report_add(report, fault);
+        struct diag finding = *fault;
+        advise(&finding, fault->kind == DIAG_OUT_OF_BOUNDS ? "spaces" : "errors", "%s",
+               fault->hint);
+        report_add(report, &finding);
         return VERDICT_WRONG;
     }
     for (size_t i = 0; i < run->touched.count; i++)
@@ -398,9 +401,9 @@ enum verdict rehearse(struct checker *checker, const struct check_launch *reques
         .variable_objects = xcalloc(request->module->ptx->variables.count + 1, sizeof(void *)),
     };
     enum outcome outcome = observe(run, kernel, &fault);
+    enum verdict verdict = judge(run, outcome, &fault, report);
     if (request->budget)
         *request->budget = MAX(run->fuel, 0);
-    enum verdict verdict = judge(run, outcome, &fault, report);
     rehearsal_free(run);
     return verdict;
 }

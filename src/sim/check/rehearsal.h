@@ -13,6 +13,8 @@
  * spent. Whatever is done lane by lane costs about one for each. */
 enum { COST_OF_LAUNCH = 400, COST_OF_WARP = 30, COST_OF_ACCESS = 6, COST_OF_PAGE = 600 };
 
+enum { PAGES_AT_UNIT_COST = 256 }; /* of those that are only looked over, for gaps */
+
 struct frame_state {
     struct routine *routine;
     mark_rows registers; /* after a first row that is always blank, for NO_REGISTER */
@@ -53,7 +55,7 @@ struct block_state {
     uint32_t first_thread; /* its serial */
     struct timeline *timeline;
     mark_rows shared;
-    struct stamps *stamps; /* for each page of shared memory */
+    struct stamp_pages stamps; /* of shared memory */
     struct table agreements;
     uint32_t barrier_line; /* of the latest that it passed */
     uint32_t changed_at;   /* the clock at the latest store to shared memory */
@@ -215,11 +217,23 @@ void unwritten_use(struct rehearsal *run, const struct warp *warp, unsigned lane
 
 /* race.c */
 void race_check(struct rehearsal *run, const struct touch *touch);
-void race_signal(struct rehearsal *run, const struct warp *warp, const struct access *access);
-void race_await_copies(struct rehearsal *run, const struct warp *warp, lane_mask lanes);
-/* Whatever was done to these bytes of MIRROR is forgotten. */
-void race_forget(struct mirror *mirror, uint64_t begin, uint64_t end);
-void stamps_free(struct stamps *stamps, uint64_t size);
+
+/* signal.c */
+enum stamp_kind signal_kind(const struct rehearsal *run, const struct warp *warp,
+                            const struct access *access);
+/* Whether the thread acts on what an atomic or a poll finds; and whether it only takes a look. */
+bool signal_listens(const struct rehearsal *run, const struct warp *warp,
+                    const struct access *access);
+bool signal_glances(const struct rehearsal *run, const struct warp *warp,
+                    const struct access *access);
+/* Release and acquire, for an access that is done and is not weak. */
+void signal_pass(struct rehearsal *run, const struct warp *warp, const struct access *access);
+
+/* async.c */
+bool async_is_copy(const struct instr *instr);
+void async_begin(struct rehearsal *run, const struct touch *touch);
+/* LANES are at an instruction that may commit their copies, or wait for them. */
+void async_await(struct rehearsal *run, const struct warp *warp, lane_mask lanes);
 
 /* streams.c */
 void streams_check(struct rehearsal *run, const struct touch *touch);

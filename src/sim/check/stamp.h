@@ -8,10 +8,10 @@
 enum stamp_kind {
     STAMP_READ = 1,
     STAMP_WRITE,
-    STAMP_AGREED,       /* a write of the same value as another thread's */
-    STAMP_ASYNC,        /* a cp.async's write, for which its thread has not yet waited */
-    STAMP_POLL,         /* a read that is meant to meet atomic updates */
-    STAMP_ATOMIC,       /* or a volatile write */
+    STAMP_AGREED, /* a write of the same value as another thread's */
+    STAMP_ASYNC,  /* a cp.async's write, for which its thread has not yet waited */
+    STAMP_POLL,   /* a read that is meant to meet atomic updates */
+    STAMP_ATOMIC,
     STAMP_BLOCK_ATOMIC, /* atomic only within its block */
 };
 
@@ -68,6 +68,21 @@ struct stamps {
     struct sheet *slots[SLOT_COUNT];
     unsigned width; /* of the narrowest access; 0 before the first */
 };
+
+/* Those of a whole array, or of a block's shared memory. Zero it to start. */
+struct stamp_pages {
+    struct stamps *at;
+    VEC(size_t) used;
+};
+
+/* Make room for the stamps of SIZE bytes, which is always the same for the same PAGES. */
+void stamps_reserve(struct stamp_pages *pages, uint64_t size);
+/* WIDTH is the narrowest access yet to the page that holds OFFSET. */
+void stamps_narrow(struct stamp_pages *pages, uint64_t offset, unsigned width);
+/* Forget what was done to the bytes from BEGIN up to END. */
+void stamps_erase(struct stamp_pages *pages, uint64_t begin, uint64_t end);
+void stamps_clear(struct stamp_pages *pages);
+void stamps_free(struct stamp_pages *pages);
 
 struct async_store {
     uint32_t address;

@@ -375,3 +375,27 @@ k<<<1, 1>>>(out)
 k<<<1, 1>>>(out)
 through<<<1, 2>>>(out)
 expect out == {8, 12}
+
+// case: blocks that malloc hands out again
+__global__ void k(int *out) {
+    int sum = 0;
+    for (int r = 0; r < 6; r++) { int *p = (int *)malloc(40000); if (!p) continue; p[0] = r; p[9999] = 1; sum += p[0] + p[9999]; free(p); }
+    out[blockIdx.x * 32 + threadIdx.x] = sum;
+}
+int out[256]
+k<<<8, 32>>>(out)
+
+// case: a store to constant memory
+__constant__ int c[4];
+__global__ void k() { ((int *)c)[threadIdx.x] = 1; } // mistake: out-of-bounds
+k<<<1, 4>>>()
+
+// case: an array that runs out of its struct
+struct Stack { int items[4]; int top; };
+__global__ void k(int *out, int n) {
+    Stack s; s.top = 0;
+    for (int i = 0; i < n; i++) s.items[s.top++] = i; // mistake: out-of-bounds
+    out[0] = s.items[0];
+}
+int out[1]
+k<<<1, 1>>>(out, 8)

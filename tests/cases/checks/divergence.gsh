@@ -218,3 +218,30 @@ __global__ void k(int *out, int n) {
 int out[40]
 k<<<1, 48>>>(out, 40)
 expect out[i] == (i < 32 ? 33 : 9)
+
+// case: barriers under tests that the whole block agrees on
+__global__ void k(int *out, int mode) {
+    __shared__ int s[64]; int t = threadIdx.x;
+    switch (mode) { case 0: s[t] = 1; __syncthreads(); break; case 1: s[t] = 2; __syncthreads(); break; default: s[t] = 0; }
+    if (blockIdx.x == 0 && mode > 0) { __syncthreads(); }
+    for (int r = 0; r < 3; r++) { if (r == mode) continue; __syncthreads(); }
+    out[blockIdx.x * 64 + t] = s[63 - t];
+}
+int out[128]
+k<<<2, 64>>>(out, 1)
+
+// case: whole warps go round a shuffle
+__global__ void k(float *out, const float *m, int rows, int cols) {
+    int row = (blockIdx.x * blockDim.x + threadIdx.x) / 32, lane = threadIdx.x % 32;
+    if (row < rows) {
+        float v = 0;
+        for (int c = lane; c < cols; c += 32) v += m[row * cols + c];
+        for (int d = 16; d; d /= 2) v += __shfl_down_sync(~0u, v, d);
+        if (lane == 0) out[row] = v;
+    }
+    __syncthreads();
+    if (threadIdx.x == 0) out[rows + blockIdx.x] = 0;
+}
+float m[7 * 45] = 1
+float out[9]
+k<<<2, 128>>>(out, m, 7, 45)

@@ -93,3 +93,50 @@ float top[1]
 k<<<1, 64>>>(sorted, top, in, 41)
 expect sorted[i] == i
 expect top[0] == 860
+
+// case: a matrix accumulator that is never filled
+#include <mma.h>
+using namespace nvcuda;
+__global__ void k(float *c, const half *a) {
+    wmma::fragment<wmma::matrix_a, 16, 16, 16, half, wmma::row_major> fa;
+    wmma::fragment<wmma::matrix_b, 16, 16, 16, half, wmma::row_major> fb;
+    wmma::fragment<wmma::accumulator, 16, 16, 16, float> fc;
+    wmma::load_matrix_sync(fa, a, 16); wmma::load_matrix_sync(fb, a, 16);
+    wmma::mma_sync(fc, fa, fb, fc);
+    wmma::store_matrix_sync(c, fc, 16, wmma::mem_row_major); // mistake: uninitialised
+}
+half a[256] = 1
+float c[256]
+k<<<1, 32>>>(c, a)
+
+// case: the matrix functions synchronise the warp
+#include <mma.h>
+using namespace nvcuda;
+__global__ void k(float *c, const half *a) {
+    __shared__ __align__(32) half s[256]; __shared__ __align__(32) float r[256];
+    for (int i = threadIdx.x; i < 256; i += 32) s[i] = a[i];
+    __syncwarp();
+    wmma::fragment<wmma::matrix_a, 16, 16, 16, half, wmma::row_major> fa;
+    wmma::fragment<wmma::matrix_b, 16, 16, 16, half, wmma::col_major> fb;
+    wmma::fragment<wmma::accumulator, 16, 16, 16, float> fc;
+    wmma::load_matrix_sync(fc, c, 16, wmma::mem_row_major);
+    wmma::load_matrix_sync(fa, s, 16); wmma::load_matrix_sync(fb, s, 16);
+    wmma::mma_sync(fc, fa, fb, fc);
+    wmma::store_matrix_sync(c, fc, 16, wmma::mem_col_major);
+    wmma::store_matrix_sync(r, fc, 16, wmma::mem_row_major);
+    for (int i = threadIdx.x; i < 256; i += 32) c[256 + i] = r[i];
+}
+half a[256] = 1
+float c[512] = 0
+k<<<1, 32>>>(c, a)
+
+// case: the maths library on its slow paths
+__global__ void k(double *out, const double *in) {
+    double x = in[threadIdx.x], s, c, ip; float fs, fc; int e, q;
+    sincos(x, &s, &c); sincosf(x, &fs, &fc);
+    out[threadIdx.x] = s + c + fs + fc + tan(x) + tanf(x) + frexp(x, &e) + modf(x, &ip) + remquo(x, 3.0, &q) + lgamma(x) + erfinv(0.3) + j0(x) + yn(3, x) + fmod(x, 7.0) + cbrt(x) + e + ip + q + norm3d(x,x,x) + pow(x, 0.3);
+    if (isnan(out[threadIdx.x])) out[threadIdx.x] = 0;
+}
+double in[40] = pow(3.0, i)
+double out[40]
+k<<<1, 40>>>(out, in)

@@ -546,3 +546,114 @@ int data[1]
 int flag[1] = 0
 k<<<2, 64>>>(out, data, flag)
 expect out[0] == 7
+
+// case: volatile does not stand in for the fence of a hand-off
+__global__ void k(int *out, volatile int *part, unsigned *done) {
+    part[blockIdx.x] = blockIdx.x;
+    if (atomicAdd(done, 1) == gridDim.x - 1) {
+        int best = 0;
+        for (int b = 0; b < gridDim.x; b++) { int v = part[b]; if (v > best) best = v; } // mistake: race
+        out[0] = best;
+    }
+}
+int out[1]
+int part[8] = 0
+unsigned done[1] = 0
+k<<<8, 1>>>(out, part, done)
+
+// case: a volatile minimum that trusts the warp to keep in step
+__global__ void k(int *out) {
+    __shared__ volatile int s[64];
+    int t = threadIdx.x; s[t] = 64 - t; __syncthreads();
+    if (t < 32) for (int d = 32; d; d /= 2) { int o = s[t + d]; if (o < s[t]) s[t] = o; } // mistake: race
+    if (t == 0) out[0] = s[0];
+}
+int out[1]
+k<<<1, 64>>>(out)
+
+// case: volatile writes of different values
+__global__ void k(volatile int *out) {
+    out[0] = threadIdx.x; // mistake: race
+}
+int out[1]
+k<<<1, 64>>>(out)
+
+// case: a volatile flag with no fence
+__global__ void k(int *out, int *data, volatile int *ready) {
+    if (blockIdx.x == 0) { *data = 5; *ready = 1; }
+    else { while (!*ready) {} *out = *data; } // mistake: race
+}
+int out[1]
+int data[1] = 0
+int ready[1] = 0
+k<<<2, 1>>>(out, data, ready)
+
+// case: a flag that carries its own value
+__global__ void k(int *out, unsigned long long *status, int *ticket) {
+    __shared__ int tile, before;
+    if (threadIdx.x == 0) tile = atomicAdd(ticket, 1);
+    __syncthreads();
+    if (threadIdx.x == 0) {
+        unsigned long long w = 1ull << 32;
+        if (tile > 0) do w = ((volatile unsigned long long *)status)[tile - 1]; while (w >> 32 == 0);
+        before = (int)w;
+        ((volatile unsigned long long *)status)[tile] = w + 1;
+    }
+    __syncthreads();
+    out[tile * 32 + threadIdx.x] = before;
+}
+int out[640]
+unsigned long long status[20] = 0
+int ticket[1] = 0
+k<<<20, 32>>>(out, status, ticket)
+expect out[i] == i / 32
+
+// case: a lock that a whole block holds
+__global__ void k(int *lock, int *x) {
+    if (threadIdx.x == 0) while (atomicCAS(lock, 0, 1)) {}
+    __syncthreads();
+    x[threadIdx.x] += 1;
+    __threadfence();
+    __syncthreads();
+    if (threadIdx.x == 0) atomicExch(lock, 0);
+}
+int lock[1] = 0
+int x[64] = 0
+k<<<6, 64>>>(lock, x)
+expect x[i] == 6
+
+// case: a volatile flag in shared memory
+__global__ void k(int *out) {
+    __shared__ volatile int ready; __shared__ int data;
+    if (threadIdx.x == 0) ready = 0;
+    __syncthreads();
+    if (threadIdx.x == 40) { data = 5; __threadfence_block(); ready = 1; }
+    if (threadIdx.x == 3) { while (!ready) {} __threadfence_block(); out[0] = data; }
+}
+int out[1]
+k<<<1, 64>>>(out)
+
+// case: a volatile look saves an atomic
+__global__ void k(int *top, const int *in) { int v = in[threadIdx.x]; if (v > *(volatile int *)top) atomicMax(top, v); }
+int top[1] = 0
+int in[64] = i
+k<<<2, 64>>>(top, in)
+
+// case: a loop that runs until nothing changes
+__global__ void k(int *label) {
+    __shared__ int changed; __shared__ int s[64];
+    int t = threadIdx.x; s[t] = label[t];
+    do {
+        __syncthreads();
+        if (t == 0) changed = 0;
+        __syncthreads();
+        int m = t ? min(s[t], s[t - 1]) : s[t];
+        __syncthreads();
+        if (m != s[t]) { s[t] = m; changed = 1; }
+        __syncthreads();
+    } while (changed);
+    while (__syncthreads_or(s[t] < t % 3)) if (s[t] < t % 3) s[t]++;
+    label[t] = s[t];
+}
+int label[64] = i
+k<<<1, 64>>>(label)

@@ -276,3 +276,27 @@ __global__ void k(float *out) {
 float out[32]
 k<<<1, 32>>>(out)
 expect out[i] == i
+
+// case: a halo that is read but not used
+__global__ void k(float *out, const float *in, int n) {
+    __shared__ float s[10][10];
+    int x = blockIdx.x * 8 + threadIdx.x, y = blockIdx.y * 8 + threadIdx.y, a = threadIdx.x + 1, b = threadIdx.y + 1;
+    bool inside = x < n && y < n;
+    if (inside) {
+        s[b][a] = in[y * n + x];
+        if (a == 1 && x > 0) s[b][0] = in[y * n + x - 1];
+        if (a == 8 && x + 1 < n) s[b][9] = in[y * n + x + 1];
+    }
+    __syncthreads();
+    float l = s[b][a - 1], r = s[b][a + 1];
+    if (inside) out[y * n + x] = (x > 0 ? l : 0) + (x + 1 < n ? r : 0);
+}
+float in[400] = i
+float out[400]
+k<<<dim3(3, 3), dim3(8, 8)>>>(out, in, 20)
+
+// case: one block's shared memory is not the next one's
+__global__ void k(int *out) { __shared__ int s; if (blockIdx.x == 0 && threadIdx.x == 0) s = 4; __syncthreads();
+ out[blockIdx.x] = s + 1; } // mistake: uninitialised
+int out[3]
+k<<<3, 2>>>(out)
