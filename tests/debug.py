@@ -204,6 +204,31 @@ class Stepping(Debugging):
             [(0, 3, "600"), (0, 3, "1201"), (2, 3, "1210")],
         )
 
+    def test_a_watch_on_a_range_and_on_a_whole_array(self):
+        stops = self.stops(BRANCHES, "watch s[30..33]; watch out; c; c; c")
+        self.assertEqual(
+            [(stop["number"], stop["change"]["name"], stop["threads"][-2:]) for stop in stops],
+            [(1, "s[30]", [30, 31]), (1, "s[32]", [32, 33]), (2, "b[0]", [30, 31])],
+        )
+
+    def test_lanes_wait_for_each_other_at_syncwarp(self):
+        stops = self.stops("""
+            __global__ void k(int *out) {
+                if (threadIdx.x < 4) {
+                    __syncwarp();
+                } else {
+                    out[threadIdx.x] = 1;
+                    __syncwarp();
+                }
+            }
+            int y[8]
+            debug k<<<1, 8>>>(y)
+            next 2
+        """)
+        self.assertEqual(
+            groups(stops[0]), [("warp-sync", 3, [0, 1, 2, 3]), ("active", 5, [4, 5, 6, 7])]
+        )
+
     def test_the_arrays_are_left_as_they_were(self):
         run = self.session(BRANCHES, "continue; print b[1]; quit", "print b[1]\nrun\nprint b[1]")
         self.assertEqual(run.said("value")[0]["value"], 1242)

@@ -222,6 +222,7 @@ static bool prepare_watch(struct turn *turn, struct trap *trap)
     struct evaluation how = debug_evaluation(debugger, debug_viewpoint(debugger), turn->err);
     struct span first = turn->parser->token.at;
     struct value value;
+    how.arena = &trap->arena; /* the trap keeps the value, and so its type */
     if (!keep_expression(turn, trap, &how, &value))
         return false;
     if (value.missing)
@@ -236,8 +237,7 @@ static bool prepare_watch(struct turn *turn, struct trap *trap)
 
     const struct launch *launch = &debugger->stepper->subject.launch.launch;
     struct text words = {0};
-    if (value_is_common(value) &&
-        holder_at(&how.view, value.address, &trap->arena, &trap->holder)) {
+    if (value_is_common(value) && holder_at(&how.view, value.address, how.arena, &trap->holder)) {
         trap->kind = TRAP_STORE;
         trap->watched = value;
         bool shared = value.address - SHARED_WINDOW < WINDOW_REACH;
