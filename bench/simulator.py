@@ -229,6 +229,7 @@ def compare_simulators(folder):
 
 
 def compare_memory():
+    simulated(KERNELS[0], n=256, runs=1)  # so that the compiler's memory is not counted
     table("Blocks of `add`, on the same small arrays", "Peak memory, MB")
     for blocks in (1000, 1000000):
         launch = f"add<<<{blocks}, 256>>>(out, a, b, n)"

@@ -36,7 +36,7 @@ static inline void rig_print(void *printed, const char *text, size_t length)
 static inline bool rig_open(struct rig *rig, const struct text *ptx, bool portable)
 {
     const struct array_info array = {1, "array", MEMORY_DEVICE, {SCALAR_U32, 1}, 1, {RIG_THREADS}};
-    *rig = (struct rig){.options = {.threads = 1, .listener = {&rig->printed, rig_print}}};
+    *rig = (struct rig){.options = {.threads = 1, .listener = {&rig->printed, .print = rig_print}}};
     rig->program = sim_parse(text_string(ptx), ptx->length, &rig->err);
     if (!rig->program)
         return false;

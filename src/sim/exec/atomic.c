@@ -35,7 +35,7 @@ static uint64_t combine_floats(const struct access *access, union number old, un
     else if (access->type == PTX_F32)
         new.f32 = canonical(old.f32 + operand.f32);
     else
-        for (unsigned shift = 0; shift < ptx_bits(access->type); shift += 16)
+        for (unsigned shift = 0; shift < MIN(ptx_bits(access->type), 32); shift += 16)
             new.u32 |= (uint32_t)combine_halves(access->atomic, bfloat, old.u32 >> shift,
                                                 operand.u32 >> shift)
                        << shift;
@@ -124,8 +124,7 @@ static bool swapped(const struct access *access)
     FOR_LANES(lane, access->lanes) {
         const union datum *found = &access->loaded[lane];
         if (memcmp(found, &access->stored[lane], access->size) != 0 &&
-            (access->atomic == ATOMIC_EXCH ||
-             memcmp(found, &access->compared[lane], access->size) == 0))
+            (!access->compared || memcmp(found, &access->compared[lane], access->size) == 0))
             return true;
     }
     return false;
@@ -140,7 +139,7 @@ const struct instr *run_atomic(struct warp *warp, const struct instr *instr)
     access.lanes = warp->active;
     access.addresses = addresses;
     access.stored = stored;
-    access.compared = skipped ? compared : NULL;
+    access.compared = access.atomic == ATOMIC_CAS ? compared : NULL;
     access.loaded = loaded;
     warp_addresses(warp, instr->address, addresses);
     pack_data(warp, instr->src, skipped, compared);

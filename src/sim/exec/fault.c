@@ -3,6 +3,7 @@
 
 #include "sim/exec/build.h"
 
+#include <assert.h>
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -213,10 +214,10 @@ void report_deadlock(struct block *block)
         runner_halt(block->runner, OUTCOME_STOPPED, NULL);
         return;
     }
-    struct waiter stuck = find_waiter(block, PATH_AT_SYNC, NULL);
-    struct diag diag =
-        stuck.path ? explain_stuck_warp(stuck)
-                   : explain_stuck_barrier(block, find_waiter(block, PATH_AT_BARRIER, NULL));
+    struct waiter in_warp = find_waiter(block, PATH_AT_SYNC, NULL);
+    struct waiter in_block = find_waiter(block, PATH_AT_BARRIER, NULL);
+    assert(in_warp.path || in_block.path);
+    struct diag diag = in_warp.path ? explain_stuck_warp(in_warp) : explain_stuck_barrier(block, in_block);
     runner_halt(block->runner, OUTCOME_FAULT, &diag);
 }
 

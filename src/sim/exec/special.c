@@ -50,7 +50,7 @@ enum { CYCLES_PER_INSTRUCTION = 4, CYCLES_PER_NANOSECOND = 2, SM_WARPS = 64 };
 
 #define SPECIALS(X) SAME_IN_EVERY_BLOCK(X) DIFFERENT_IN_EACH_LANE(X) CHANGING(X)
 #define AS_ENUM(id, names, value) id,
-#define AS_NAMES(id, names, value) names,
+#define AS_NAMES(id, names, value) (names),
 #define AS_CASE(id, names, value) \
     case id:                      \
         return value;
