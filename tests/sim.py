@@ -186,6 +186,23 @@ class Waiting(Unchecked):
             expect total[0] == 3 * 63 * 64 / 2
         """)
 
+    def test_polling_under_a_lock_for_a_later_block(self):
+        self.passes("""
+            __global__ void meet(int *lock, volatile int *count) {
+                for (int seen = 0, first = 1; seen < gridDim.x; first = 0) {
+                    while (atomicCAS(lock, 0, 1) != 0) {}
+                    __threadfence();
+                    *count = seen = *count + first;
+                    __threadfence();
+                    atomicExch(lock, 0);
+                }
+            }
+            int lock[1] = 0
+            int count[1] = 0
+            meet<<<40, 1>>>(lock, count)
+            expect count[0] == 40
+        """)
+
     def test_grid_sync(self):
         self.passes("""
             #include <cooperative_groups.h>
@@ -510,6 +527,22 @@ class Faults(Unchecked):
             spin<<<1, 8>>>(x)
             """,
         )
+
+    def test_blocks_that_wait_for_more_than_a_gpu_holds(self):
+        problem = self.fails("""
+            set timeout 0.5
+            __global__ void gather(int *count) {
+                if (threadIdx.x > 0) return;
+                atomicAdd(count, 1);
+                while (*(volatile int *)count < gridDim.x) {}
+            }
+            int count[1] = 0
+            gather<<<264, 1024>>>(count)
+            count = 0
+            gather<<<400, 1024>>>(count)
+        """)
+        self.assertEqual((problem["kind"], problem["line"]), ("hang", 6))
+        self.assertIn("holds only so many at once", problem["hint"])
 
     def test_a_mask_that_names_lanes_waiting_elsewhere(self):
         self.stops(

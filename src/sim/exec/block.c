@@ -84,7 +84,8 @@ enum visit_end block_visit(struct block *block, uint64_t instructions)
             return VISIT_WAITING;
         unsigned from = shuffled ? runner_random(runner, block->warp_count) : block->next_warp;
         unsigned number = next_warp(candidates, from);
-        int32_t fuel = shuffled ? 1 + (int32_t)runner_random(runner, SHUFFLED_TURN) : TURN;
+        int32_t fuel = shuffled ? 1 + (int32_t)runner_random(runner, SHUFFLED_TURN)
+                                : (int32_t)MIN(TURN, until - runner->executed);
         block->next_warp = number + 1;
         if (!warp_take_turn(&block->warps[number], fuel))
             idle |= UINT32_C(1) << number;

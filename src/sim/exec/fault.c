@@ -217,7 +217,8 @@ void report_deadlock(struct block *block)
     struct waiter in_warp = find_waiter(block, PATH_AT_SYNC, NULL);
     struct waiter in_block = find_waiter(block, PATH_AT_BARRIER, NULL);
     assert(in_warp.path || in_block.path);
-    struct diag diag = in_warp.path ? explain_stuck_warp(in_warp) : explain_stuck_barrier(block, in_block);
+    struct diag diag =
+        in_warp.path ? explain_stuck_warp(in_warp) : explain_stuck_barrier(block, in_block);
     runner_halt(block->runner, OUTCOME_FAULT, &diag);
 }
 
@@ -268,8 +269,7 @@ void report_time_limit(struct block *block)
              limit, limit == 1 ? "" : "s", thread.at);
     diag_set_hint(
         &diag, "%s",
-        grid->block_count > grid->schedule->most_resident &&
-                block->runner->resident.count >= grid->schedule->most_resident
+        grid->block_count > grid->schedule->most_resident && grid_is_full(grid)
             ? "The blocks seem to wait for one that cannot start until they finish. A GPU "
               "holds only so many at once: use a smaller grid, or two launches."
             : "Check that the loop's condition can become false. If the kernel is only "

@@ -13,14 +13,14 @@
 /* Amounts of work, in warp instructions. */
 enum {
     VISIT = 1 << 18,
-    SHUFFLED_VISIT = 256,
+    SHORT_VISIT = 256,
     BETWEEN_CHECKS = 1 << 16,
     /* What a launch does on one thread, and so repeatably, before others join in. */
     ALONE = 1 << 18,
     ALONE_IF_ORDER_MATTERS = 1 << 25,
 };
 
-enum { SHUFFLE_WINDOW = 32, SHUFFLED_RESIDENT = 4, SM_BLOCKS = 32, SM_WARPS = 64 };
+enum { SHUFFLE_WINDOW = 16, SHUFFLED_RESIDENT = 4, SM_BLOCKS = 32, SM_WARPS = 64 };
 
 void runner_halt(struct runner *runner, enum outcome outcome, const struct diag *diag)
 {
@@ -88,22 +88,40 @@ static bool claim_blocks(struct runner *runner)
     return first < grid->block_count;
 }
 
-static void admit(struct runner *runner, size_t wanted)
+bool grid_is_full(const struct grid *grid)
 {
-    wanted = MIN(wanted, runner->grid->schedule->most_resident);
-    while (runner->resident.count < wanted &&
-           (runner->next_block < runner->end_block || claim_blocks(runner)))
-        block_begin(runner, block_in_order(runner->grid, runner->next_block++));
+    return atomic_load(&grid->schedule->crowd) + 1 >= grid->schedule->most_resident;
 }
 
-static void retire(struct runner *runner, struct block *block)
+static void admit(struct runner *runner, size_t wanted)
 {
-    if (runner->grid->observation)
-        runner->grid->observation->blocks_finished++;
-    NOTIFY(runner->grid, block_end, block);
+    const struct grid *grid = runner->grid;
+    while (runner->resident.count < wanted && !runner->halted) {
+        bool extra = runner->resident.count > 0;
+        if ((extra && grid_is_full(grid)) ||
+            (runner->next_block == runner->end_block && !claim_blocks(runner)))
+            return;
+        if (extra)
+            atomic_fetch_add(&grid->schedule->crowd, 1);
+        runner->turnover_at = runner->executed;
+        block_begin(runner, block_in_order(grid, runner->next_block++));
+    }
+}
+
+static void retire(struct runner *runner, size_t position)
+{
+    const struct grid *grid = runner->grid;
+    struct block *block = runner->resident.at[position];
+    if (grid->observation)
+        grid->observation->blocks_finished++;
+    NOTIFY(grid, block_end, block);
+    VEC_REMOVE(&runner->resident, position);
     VEC_PUSH(&runner->spare, block);
+    if (runner->resident.count > 0)
+        atomic_fetch_sub(&grid->schedule->crowd, 1);
     runner->finished++;
     runner->fruitless_rounds = 0;
+    runner->turnover_at = runner->executed;
 }
 
 /* ---- The clock ---- */
@@ -138,12 +156,17 @@ static void check_clock(struct runner *runner)
 
 /* ---- Runners ---- */
 
-/* The eldest block gets most of the time, so that some block finishes soon. */
+/* The eldest block gets most of the time, so that some block finishes soon. Under a shuffled
+ * schedule it does so only once it has proved to be a long one. */
 static uint64_t visit_length(struct runner *runner, size_t position)
 {
-    if (runner->grid->schedule->shuffled && (position > 0 || runner->fruitless_rounds < VISIT / 64))
-        return 1 + runner_random(runner, SHUFFLED_VISIT);
-    return position == 0 ? VISIT : VISIT / 32;
+    enum { EVEN_ROUNDS = 4096 };
+    /* Visits of one length could fall in step with a loop, and always end with its lock held. */
+    uint64_t length = 1 + runner_random(runner, SHORT_VISIT);
+    if (runner->grid->schedule->shuffled &&
+        (position > 0 || runner->fruitless_rounds < EVEN_ROUNDS))
+        return length;
+    return length + (position == 0 ? VISIT : VISIT / 4 / runner->resident.count);
 }
 
 /* Visit every resident block. Returns whether all of them are waiting. */
@@ -151,36 +174,41 @@ static bool visit_all(struct runner *runner)
 {
     bool waiting = true;
     runner->fruitless_rounds++;
+    runner->stirred = false;
     for (size_t i = 0; i < runner->resident.count && !runner->halted;) {
         struct block *block = runner->resident.at[i];
         enum visit_end end = block_visit(block, visit_length(runner, i));
         waiting &= end == VISIT_WAITING;
-        if (end == VISIT_FINISHED) {
-            retire(runner, block);
-            VEC_REMOVE(&runner->resident, i);
-        } else {
+        if (end == VISIT_FINISHED)
+            retire(runner, i);
+        else
             i++;
-        }
     }
     return waiting;
+}
+
+/* Blocks that all wait, with nothing happening among them, need others. So may blocks that have
+ * long been passing a lock about, or that are just slow: not every kind of waiting shows. */
+static size_t blocks_wanted(const struct runner *runner, bool waiting)
+{
+    enum { MANY_ROUNDS = 32 };
+    uint64_t rounds = runner->fruitless_rounds;
+    if (runner->stirred ? runner->executed - runner->turnover_at > VISIT : waiting)
+        return 2 * runner->resident.count;
+    return runner->resident.count + (rounds >= MANY_ROUNDS && (rounds & (rounds - 1)) == 0);
 }
 
 /* Run until the runner has executed UNTIL instructions. Returns whether it has more to do. */
 static bool run_blocks(struct runner *runner, uint64_t until)
 {
-    enum { SUSPICIOUS_ROUNDS = 32 };
     const struct schedule *schedule = runner->grid->schedule;
     while (!runner->halted && runner->executed < until) {
         admit(runner, schedule->shuffled ? SHUFFLED_RESIDENT : 1);
         if (runner->resident.count == 0)
             break;
         bool waiting = visit_all(runner);
-        /* A block that is merely busy for a long time may be waiting without showing it. */
-        uint64_t rounds = runner->fruitless_rounds;
-        if (waiting && !runner->halted)
-            admit(runner, 2 * runner->resident.count);
-        else if (rounds >= SUSPICIOUS_ROUNDS && (rounds & (rounds - 1)) == 0 && !runner->halted)
-            admit(runner, runner->resident.count + 1);
+        if (runner->fruitless_rounds > 0)
+            admit(runner, blocks_wanted(runner, waiting));
         if (waiting && schedule->threaded)
             sched_yield();
         if (runner->executed - runner->checked_at >= BETWEEN_CHECKS)

@@ -23,6 +23,7 @@ struct schedule {
     struct runner *runners;
     atomic_uint runners_started;
     atomic_bool stopped;
+    atomic_size_t crowd; /* resident blocks, not counting one for each runner */
     alignas(64) atomic_uint_fast64_t next_block;
 
     pthread_mutex_t lock; /* of the rest */
@@ -42,7 +43,9 @@ struct runner {
     uint64_t random;
     uint64_t next_block, end_block; /* the turns to start that it has claimed */
     uint64_t finished, checked_at; /* blocks since it last looked at the clock, and EXECUTED then */
-    uint64_t fruitless_rounds;     /* of visits, since a block last finished */
+    uint64_t turnover_at;          /* EXECUTED, when a block last came or went */
+    bool stirred; /* in this round of visits, a thread has exited or a lock changed hands */
+    uint64_t fruitless_rounds; /* of visits, since a block last finished */
 
     VEC(struct block *) resident, spare;
     VEC(struct frame *) frames;                   /* all that it has made */
@@ -66,6 +69,8 @@ struct runner {
 
 /* End the launch, unless something has already. DIAG is for OUTCOME_FAULT. */
 void runner_halt(struct runner *runner, enum outcome outcome, const struct diag *diag);
+/* Whether as many blocks are resident as the GPU could hold. */
+bool grid_is_full(const struct grid *grid);
 uint32_t runner_random(struct runner *runner, uint32_t bound);
 
 /* ---- block.c ---- */

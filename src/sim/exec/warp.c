@@ -115,6 +115,8 @@ void warp_poll(struct warp *warp, uint64_t digest)
 
 void warp_wake(struct warp *warp)
 {
+    warp->block->runner->stirred = true;
+    warp->idleness = 0; /* or it might always give way with the lock in its hand */
     if (recall_yielded(warp))
         warp->limit = 0;
 }
@@ -152,6 +154,7 @@ void warp_exit(struct warp *warp)
         frame_close(warp, frame, path->lanes);
     }
     NOTIFY(grid, exit, warp, path->lanes);
+    warp->block->runner->stirred = true;
     warp->live &= ~path->lanes;
     path->lanes = 0;
     if (warp->live)
