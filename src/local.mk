@@ -114,10 +114,16 @@ gridsh_SOURCES = \
 	src/view/debug.c src/view/debug.h \
 	src/view/debug_values.c \
 	src/view/device.c \
+	src/view/elements.c \
+	src/view/figures.c src/view/figures.h \
 	src/view/launch.c \
 	src/view/listing.c \
+	src/view/map.c src/view/map.h \
 	src/view/markdown.c \
+	src/view/occupancy.c \
 	src/view/problem.c \
+	src/view/profile.c \
+	src/view/sass.c \
 	src/view/text.c src/view/text.h \
 	src/view/values.c \
 	src/view/view.c src/view/view.h \
@@ -125,6 +131,8 @@ gridsh_SOURCES = \
 	src/lesson/lesson.h \
 	src/lesson/play.c \
 	src/lesson/read.c \
+	src/commands/advice.c src/commands/advice.h \
+	src/commands/assembly.c \
 	src/commands/command.h \
 	src/commands/debug.c \
 	src/commands/device.c \
@@ -134,8 +142,10 @@ gridsh_SOURCES = \
 	src/commands/help.c \
 	src/commands/lesson.c \
 	src/commands/list.c \
+	src/commands/map.c \
 	src/commands/memory.c \
 	src/commands/print.c \
+	src/commands/profile.c \
 	src/commands/quit.c \
 	src/commands/run.c \
 	src/commands/set.c \

@@ -161,7 +161,8 @@ class Examples(harness.Test):
         for page in pages:
             with self.subTest(page["name"]):
                 self.assertRegex(page["example"], rf"\b{page['name']}\b")
-                self.passes(page["example"], env={"VISUAL": "true"})
+                if page["name"] != "sass" or harness.has_disassembler():
+                    self.passes(page["example"], env={"VISUAL": "true"})
 
     def test_those_in_the_manual_work(self):
         pages = [harness.SRCDIR / "README.md", *sorted(harness.SRCDIR.glob("docs/*.md"))]

@@ -61,6 +61,12 @@ def has_gpu():
     return gridsh("--device", "gpu", "-c", "device").status == 0
 
 
+@functools.cache
+def has_disassembler():
+    run = gridsh("--device", "sim", "-c", "__global__ void k() {}\nsass k")
+    return "no working disassembler" not in run.err
+
+
 class Test(unittest.TestCase):
     device = "sim"
     maxDiff = None

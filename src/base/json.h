@@ -2,7 +2,7 @@
 #ifndef GRIDSH_BASE_JSON_H
 #define GRIDSH_BASE_JSON_H
 
-#include "base/text.h"
+#include "base/launch.h"
 
 #include <jansson.h>
 
@@ -32,5 +32,7 @@ static inline bool get_flag(const json_t *object, const char *key)
 NEVER_NULL const char *get_string(const json_t *object, const char *key);
 /* Item INDEX of the list at KEY. */
 json_int_t get_item(const json_t *object, const char *key, size_t index);
+/* The list of three at KEY, each at least 1. */
+struct dim3 get_shape(const json_t *object, const char *key);
 
 #endif

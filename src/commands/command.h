@@ -69,15 +69,16 @@ struct command {
     bool (*run)(struct call *call);
 };
 
-#define COMMANDS(X)                                                                           \
-    X(help)                                                                                   \
-    X(lesson)                                                                                 \
-    X(next)                                                                                   \
-    X(back)                                                                                   \
-    X(load)                                                                                   \
-    X(list) X(edit) X(ptx) X(save) X(run) X(set) X(check) X(debug) X(print) X(expect) X(copy) \
-        X(texture) X(free) X(stream) X(event) X(record) X(wait) X(sync) X(devices) X(device)  \
-            X(source) X(reset) X(quit)
+#define COMMANDS(X)                                                                                \
+    X(help)                                                                                        \
+    X(lesson)                                                                                      \
+    X(next)                                                                                        \
+    X(back)                                                                                        \
+    X(load)                                                                                        \
+    X(list)                                                                                        \
+    X(edit) X(ptx) X(sass) X(save) X(run) X(set) X(check) X(debug) X(profile) X(occupancy) X(map)  \
+        X(print) X(expect) X(copy) X(texture) X(free) X(stream) X(event) X(record) X(wait) X(sync) \
+            X(devices) X(device) X(source) X(reset) X(quit)
 
 #define X(name) extern const struct command cmd_##name;
 COMMANDS(X)
@@ -103,6 +104,8 @@ bool show_help_page(struct shell *shell, const char *word);
 bool course_leave(struct shell *shell, struct diag *err);
 /* What `load` does with one file. */
 bool load_file(struct call *call, const char *path);
+/* As trial_occupancy, but it is an error if the toolkit cannot tell. */
+json_t *occupancy_of_trial(struct call *call);
 /* Take "on STREAM" if it comes next, and then the statement's end. */
 bool parse_on_stream(struct call *call, uint32_t *stream);
 

@@ -1,14 +1,11 @@
-/* list and ptx. */
+/* list. */
 #include "commands/command.h"
 
-#include "session/arguments.h"
 #include "session/define.h"
 #include "session/workspace.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
-
-/* ---- list ---- */
 
 static void add_row(json_t *rows, const char *group, const char *name, struct text *declaration,
                     const char *about)
@@ -124,101 +121,4 @@ const struct command cmd_list = {
             "findings use. Alone, it lists all that is declared.",
     .example = "__global__ void zero(int *x) { x[threadIdx.x] = 0; }\nint x[4]\nlist\nlist zero",
     .run = list_run,
-};
-
-/* ---- ptx ---- */
-
-/* A kernel's PTX runs from the line that names it as an entry to a brace that stands alone. */
-static void emit_ptx(struct session *session, const struct kernel *kernel, const char *ptx)
-{
-    char *heading = xasprintf(".entry %s(", kernel->symbol);
-    const char *line = strstr(ptx, heading);
-    struct text shown = {0};
-    while (line && line > ptx && line[-1] != '\n')
-        line--;
-    for (size_t length; line && *line; line += length + (line[length] != '\0')) {
-        length = strcspn(line, "\n");
-        if (length && !starts_with(line + strspn(line, " \t"), ".loc\t"))
-            text_addf(&shown, "%.*s\n", (int)length, line);
-        if (*line == '}')
-            break;
-    }
-    emit(session, "code",
-         json_pack("{so ss so}", "name", json_text(kernel->name), "language", "ptx", "text",
-                   json_take(&shown)));
-    free(heading);
-}
-
-static bool show_ptx(struct call *call, const struct kernel *kernel, bool debug)
-{
-    struct response response;
-    if (!remote_call(call->session,
-                     &(struct request){REQUEST_PTX, kernel->module->id, .debug_build = debug},
-                     &response, call->err))
-        return false;
-    emit_ptx(call->session, kernel, arena_string(&call->ev->arena, response.bytes, response.size));
-    return true;
-}
-
-static bool show_current_ptx(struct call *call, bool debug)
-{
-    const char *current = call->session->workspace->settings.call;
-    struct source source = {"the current launch", current, 1, false};
-    struct kernel_call kernel;
-    struct packed_call packed = {0};
-    if (!current)
-        return fail(call->err, "there has been no launch yet") ||
-               hint(call->err, "Name a kernel: `ptx add`.");
-    struct parser p = evaluator_parser(call->ev, source_span(&source));
-    bool ok = parse_kernel_name(&p, &kernel) && parse_kernel_args(&p, &kernel) &&
-              call_pack(call->ev, &kernel, &packed) && show_ptx(call, packed.kernel, debug);
-    packed_call_free(&packed);
-    return ok;
-}
-
-static bool ptx_run(struct call *call)
-{
-    struct kernel_call named;
-    const struct module *module;
-    bool debug = parser_accept(call->p, "-");
-    if ((debug && !parser_expect(call->p, "G")) || !define_changed_files(call->session, call->err))
-        return false;
-    if (call->p->token.kind == TOKEN_END)
-        return show_current_ptx(call, debug);
-    if (!parse_kernel_name(call->p, &named) || !parser_expect_end(call->p))
-        return false;
-    if (named.template_args) {
-        const struct kernel *kernel = kernel_instance(
-            call->session,
-            arena_string(&call->ev->arena, span_text(named.at), span_length(named.at)), call->err);
-        return kernel && show_ptx(call, kernel, debug);
-    }
-    if (!module_with_kernel(call->session, named.name, &module, call->err))
-        return false;
-    if (!module && !program_find(call->session, named.name))
-        return unknown_name(call->session, named.at, named.name, call->err);
-    if (!module)
-        return fail_at(call->err, named.at, "%s has no PTX of its own", named.name) ||
-               hint(call->err,
-                    "Name a kernel. A template needs its arguments, as in `ptx %s<float>`.",
-                    named.name);
-    for (size_t k = 0; k < module->kernel_count; k++)
-        if (kernel_is_called(&module->kernels[k], named.name) &&
-            !show_ptx(call, &module->kernels[k], debug))
-            return false;
-    return true;
-}
-
-const struct command cmd_ptx = {
-    .name = "ptx",
-    .usage = "ptx [-G] [KERNEL]",
-    .group = GROUP_CODE,
-    .syntax = SYNTAX_CODE,
-    .help = "Shows the PTX, the portable assembly language, that the compiler made of a kernel: by "
-            "default, the current "
-            "launch's. With `-G` it is the unoptimised build, which the checks run. See also `help "
-            "PTX`.",
-    .example = "__global__ void twice(float *x) { x[threadIdx.x] *= 2; }\nptx twice",
-    .complete = complete_definitions,
-    .run = ptx_run,
 };

@@ -51,12 +51,6 @@ void put_wrapped(struct view *view, unsigned column, unsigned indent, const char
     put(view, STYLE_PLAIN, "\n");
 }
 
-struct dim3 debug_shape(const json_t *event, const char *key)
-{
-    return (struct dim3){MAX(get_item(event, key, 0), 1), MAX(get_item(event, key, 1), 1),
-                         MAX(get_item(event, key, 2), 1)};
-}
-
 /* ---- Threads by name ---- */
 
 /* Append "3", "0..15", "0, 2, ... 30" or "1..3, 7", each number less BASE. */
@@ -98,19 +92,19 @@ void debug_add_threads(struct text *out, struct dim3 block, const json_t *thread
 static void add_block(struct text *out, const json_t *event)
 {
     text_add(out, "block ");
-    dim3_format_position(out, debug_shape(event, "grid_dim"), get_integer(event, "block"));
+    dim3_format_position(out, get_shape(event, "grid_dim"), get_integer(event, "block"));
 }
 
 static void add_thread(struct text *out, const json_t *event)
 {
-    launch_format_thread(out, debug_shape(event, "grid_dim"), debug_shape(event, "block_dim"),
+    launch_format_thread(out, get_shape(event, "grid_dim"), get_shape(event, "block_dim"),
                          get_integer(event, "block"), get_integer(event, "thread"));
 }
 
 /* Append "threads 0..15 are active". */
 static void add_group(struct text *out, const json_t *event, const json_t *group)
 {
-    debug_add_threads(out, debug_shape(event, "block_dim"), json_object_get(group, "threads"));
+    debug_add_threads(out, get_shape(event, "block_dim"), json_object_get(group, "threads"));
     text_addf(out, " %s",
               size_of(group, "threads") == 1 ? state_of(group)->one : state_of(group)->many);
 }
@@ -197,7 +191,7 @@ static void add_change(struct text *out, const json_t *event)
     text_addf(out, "Watch %lld: ", get_integer(event, "number"));
     if (get_flag(change, "stored")) {
         text_add(out, "written by ");
-        debug_add_threads(out, debug_shape(event, "block_dim"), json_object_get(event, "threads"));
+        debug_add_threads(out, get_shape(event, "block_dim"), json_object_get(event, "threads"));
         text_add(out, ". ");
     }
     text_addf(out, "%s was %s, and is now %s.", get_string(change, "name"),

@@ -8,7 +8,6 @@
 void put_wrapped(struct view *view, unsigned column, unsigned indent, const char *text);
 /* The mark of a lane in STATE. */
 const char *debug_glyph(const struct view *view, const char *state);
-struct dim3 debug_shape(const json_t *event, const char *key);
 /* Append "thread 3" or "threads 0..15". In a block of several dimensions, a list is of lanes. */
 void debug_add_threads(struct text *out, struct dim3 block, const json_t *threads);
 

@@ -171,7 +171,7 @@ static void show_table(struct view *view, const json_t *event, const json_t *val
 {
     enum { LONGEST_NAME = 12 };
     static const char *const axes[] = {"threadIdx.x", "threadIdx.y", "threadIdx.z"};
-    struct dim3 block = debug_shape(event, "block_dim");
+    struct dim3 block = get_shape(event, "block_dim");
     size_t headings = block.z > 1 ? 3 : block.y > 1 ? 2 : 1, count = 0, i, l;
     struct row *rows = xcalloc(headings + 1 + json_array_size(values), sizeof *rows);
     for (size_t axis = 0; axis < headings; axis++) {
@@ -215,7 +215,7 @@ static void show_by_line(struct view *view, const json_t *event, const json_t *v
     put(view, STYLE_PLAIN, "%s:\n", get_string(value, "name"));
     json_object_foreach (owners, text, threads) {
         struct text words = {0};
-        debug_add_threads(&words, debug_shape(event, "block_dim"), threads);
+        debug_add_threads(&words, get_shape(event, "block_dim"), threads);
         text_addf(&words, ": %s", text);
         put(view, STYLE_PLAIN, "  ");
         put_wrapped(view, 2, 6, words.at);
@@ -230,7 +230,7 @@ static void show_own(struct view *view, const json_t *event, const json_t *value
 {
     struct text tail = {0};
     text_add(&tail, " in thread ");
-    dim3_format_position(&tail, debug_shape(event, "block_dim"), get_integer(event, "thread"));
+    dim3_format_position(&tail, get_shape(event, "block_dim"), get_integer(event, "thread"));
     text_add(&tail, more);
     show_equation(view, value, get_string(value, "text"), tail.at);
     text_free(&tail);

@@ -90,6 +90,11 @@ static void put_group(struct view *view, const json_t *group, const json_t *time
     text_free(&rest);
 }
 
+void put_launch(struct view *view, const json_t *event)
+{
+    put_group(view, event, event);
+}
+
 static const char *element(const json_t *list, size_t index)
 {
     const char *text = json_string_value(json_array_get(list, index));

@@ -104,19 +104,24 @@ void flow_add(struct flow *flow, enum style style, const char *text, size_t leng
     }
 }
 
+void flow_message(struct flow *flow, enum style style, const char *text)
+{
+    while (*text) {
+        const char *close = *text == '`' ? strchr(text + 1, '`') : NULL;
+        size_t length = close ? (size_t)(close + 1 - text) : strcspn(text + 1, "`") + 1;
+        (close ? flow_add_whole : flow_add)(flow, close ? STYLE_CODE : style, text, length);
+        text += length;
+    }
+    put(flow->view, STYLE_PLAIN, "\n");
+}
+
 void put_message(struct view *view, unsigned column, unsigned indent, enum style style,
                  const char *text)
 {
     struct flow flow = flow_start(view, column, indent);
     if (!isatty(fileno(view->file)))
         flow.width = UINT32_MAX;
-    while (*text) {
-        const char *close = *text == '`' ? strchr(text + 1, '`') : NULL;
-        size_t length = close ? (size_t)(close + 1 - text) : strcspn(text + 1, "`") + 1;
-        (close ? flow_add_whole : flow_add)(&flow, close ? STYLE_CODE : style, text, length);
-        text += length;
-    }
-    put(view, STYLE_PLAIN, "\n");
+    flow_message(&flow, style, text);
 }
 
 /* ---- Quantities ---- */

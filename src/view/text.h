@@ -36,7 +36,9 @@ struct flow flow_start(struct view *view, unsigned column, unsigned indent);
 void flow_add(struct flow *flow, enum style style, const char *text, size_t length);
 /* Text that no line break may split. */
 void flow_add_whole(struct flow *flow, enum style style, const char *text, size_t length);
-/* A message whose `quoted` parts are code. It is wrapped only on a terminal. Ends the line. */
+/* A message whose `quoted` parts are code. Ends the line. */
+void flow_message(struct flow *flow, enum style style, const char *text);
+/* The same, but wrapped only on a terminal. */
 void put_message(struct view *view, unsigned column, unsigned indent, enum style style,
                  const char *text);
 
@@ -56,6 +58,9 @@ renderer render_names, render_code, render_settings, render_commands, render_com
 renderer render_prose; /* markdown.c */
 bool render_values(struct view *view, const struct values *values, struct diag *err); /* values.c */
 bool write_values(const struct values *values, struct diag *err);
+renderer render_profile, render_occupancy, render_map, render_sass; /* each in its own file */
+/* A line with the kernel, shape and time that EVENT gives. */
+void put_launch(struct view *view, const json_t *event);
 /* Source text, set in by INDENT. */
 void put_code(struct view *view, unsigned indent, const char *code, size_t length);
 

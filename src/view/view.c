@@ -105,6 +105,8 @@ static const struct {
     {"output", render_output, false},     {"prose", render_prose, false},
     {"running", render_running, true},    {"save", render_save, false},
     {"settings", render_settings, false}, {"step", render_step, false},
+    {"map", render_map, false},           {"occupancy", render_occupancy, false},
+    {"profile", render_profile, false},   {"sass", render_sass, false},
     {"trace", render_trace, false},       {"unchecked", render_unchecked, true},
     {"value", render_value, false},       {"warning", render_warning, true},
 };

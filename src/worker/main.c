@@ -27,7 +27,8 @@ static handler *const handlers[REQUEST_KIND_COUNT] = {
 
 static bool in_order(const struct worker *worker, enum request_kind kind, struct diag *err)
 {
-    bool anytime = kind == REQUEST_RUN || kind == REQUEST_DEVICES || kind == REQUEST_PTX;
+    bool anytime = kind == REQUEST_RUN || kind == REQUEST_DEVICES || kind == REQUEST_PTX ||
+                   kind == REQUEST_SASS;
     if (!worker->device != (kind == REQUEST_HELLO) || (worker->queue.submitted && !anytime) ||
         (worker->debugging && kind != REQUEST_DEBUG))
         return fail(err, "the worker got request %d out of turn", kind);
