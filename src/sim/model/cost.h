@@ -1,0 +1,17 @@
+/* What a PTX instruction costs, once ptxas has made machine code of it. */
+#ifndef GRIDSH_SIM_MODEL_COST_H
+#define GRIDSH_SIM_MODEL_COST_H
+
+#include "sim/exec/code.h"
+#include "sim/model/chip.h"
+
+/* In cycles. What an access to memory costs beyond this depends on its addresses: see traffic.h. */
+struct cost {
+    double latency;          /* until its result can be used */
+    double interval;         /* until its warp can start another */
+    double busy[PIPE_COUNT]; /* of a whole SM's time */
+};
+
+struct cost instr_cost(const struct chip *chip, const struct instr *instr);
+
+#endif
