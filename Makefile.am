@@ -30,6 +30,7 @@ include src/sim/ops/local.mk
 include src/sim/check/local.mk
 include src/sim/count/local.mk
 include src/sim/debug/local.mk
+include src/sim/model/local.mk
 include scripts/local.mk
 include lessons/local.mk
 include tests/local.mk

@@ -41,8 +41,11 @@ struct work {
     uint64_t to_offset, from_offset, size;
 
     /* Set once the device is idle: how long a timed launch took, or when in the span an event was
-     * recorded. NaN where the device measures nothing. */
+     * recorded. NaN for work that was not timed. */
     double milliseconds;
+    /* Also in milliseconds into the span: when timed work began and ended on the device, and when
+     * the host's call to queue it began and ended. */
+    double began, ended, called, returned;
 };
 
 struct device_watch {

@@ -2,6 +2,8 @@
  * those that NVIDIA publishes. */
 #include "device/properties.h"
 
+#include "base/json.h"
+
 #include <ctype.h>
 
 enum { MODEL_COUNT = 4 };
@@ -70,6 +72,18 @@ static const struct {
     {"isMultiGpuBoard",          {0}},
     {"kernelExecTimeoutEnabled", {0}},
 };
+
+/* What the timing model needs, and cudaDeviceProp does not tell. The H100's rates were measured.
+ * The others' are published peaks, cut in the proportion that the H100 falls short of its own. */
+static const struct {
+    double double_lanes, tensor_lanes; /* of an SM, in a cycle */
+    double l1_kib, l2_bytes_a_cycle, link_gb_a_second;
+} rates[MODEL_COUNT] = {
+    {64, 20, 224, 2900, 50},
+    {32, 16, 160, 2900, 25},
+    {2,  8,  96,  2000, 25},
+    {2,  8,  64,  800,  12.5},
+};
 /* clang-format on */
 
 static json_t *properties_of(size_t model)
@@ -97,12 +111,47 @@ static bool names_model(const char *given, const char *name)
     return !*name;
 }
 
+static size_t model_named(const char *name)
+{
+    size_t model = 0;
+    while (model < MODEL_COUNT && !names_model(name, models[model].name))
+        model++;
+    return model;
+}
+
 json_t *model_properties(const char *name)
 {
-    for (size_t model = 0; model < MODEL_COUNT; model++)
-        if (names_model(name, models[model].name))
-            return properties_of(model);
-    return NULL;
+    size_t model = model_named(name);
+    return model < MODEL_COUNT ? properties_of(model) : NULL;
+}
+
+struct chip model_chip(const char *name)
+{
+    size_t model = model_named(name) % MODEL_COUNT;
+    json_t *properties = properties_of(model);
+    double hertz = get_number(properties, "clockRate") * 1e3;
+    struct chip chip = {
+        .hertz = hertz,
+        .sm_count = get_integer(properties, "multiProcessorCount"),
+        .sm_warps = get_integer(properties, "maxThreadsPerMultiProcessor") / WARP_SIZE,
+        .sm_blocks = get_integer(properties, "maxBlocksPerMultiProcessor"),
+        .sm_shared = get_integer(properties, "sharedMemPerMultiprocessor"),
+        .reserved_shared = get_integer(properties, "reservedSharedMemPerBlock"),
+        .lanes = {[PIPE_ISSUE] = SCHEDULERS * WARP_SIZE,
+                  [PIPE_FLOAT] = get_number(properties, "coresPerSM"),
+                  [PIPE_INTEGER] = 64,
+                  [PIPE_DOUBLE] = rates[model].double_lanes,
+                  [PIPE_SPECIAL] = 16,
+                  [PIPE_TENSOR] = rates[model].tensor_lanes,
+                  [PIPE_MEMORY] = WARP_SIZE},
+        .l1_size = rates[model].l1_kib * 1024,
+        .l2_size = get_number(properties, "l2CacheSize"),
+        .l2_bandwidth = rates[model].l2_bytes_a_cycle * hertz,
+        .memory_bandwidth = get_number(properties, "peakBandwidth"),
+        .link_bandwidth = rates[model].link_gb_a_second * 1e9,
+    };
+    json_decref(properties);
+    return chip;
 }
 
 json_t *all_models(void)

@@ -2,6 +2,7 @@
 #ifndef GRIDSH_DEVICE_PROPERTIES_H
 #define GRIDSH_DEVICE_PROPERTIES_H
 
+#include "sim/model/chip.h"
 #include "sim/sim.h"
 
 #include <jansson.h>
@@ -12,6 +13,8 @@ struct sim_config properties_config(const json_t *properties);
 
 /* The properties of the GPU that the simulator plays as NAME, in any case and spacing; or NULL. */
 json_t *model_properties(const char *name);
+/* The same GPU, for the timing model. NAME must be that of a model. */
+struct chip model_chip(const char *name);
 /* Every model's properties, by name. */
 json_t *all_models(void);
 

@@ -1,10 +1,12 @@
-/* Work runs as it is submitted, one piece after another, which is an order that streams allow. */
+/* Work runs as it is submitted, one piece after another, which is an order that streams allow.
+ * Its times are those that the model gives it: CPU time is never shown as GPU time. */
 #include "device/simulated.h"
 
 #include "device/properties.h"
+#include "sim/model/agenda.h"
+#include "sim/model/memo.h"
 
 #include <inttypes.h>
-#include <math.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -14,6 +16,9 @@ struct simulated {
     struct sim *sim;
     uint64_t allocated, capacity;
     uint64_t textures;
+    struct chip chip;
+    struct agenda agenda; /* of the span */
+    struct memo memo;
 };
 
 static struct simulated *self(struct device *device)
@@ -109,20 +114,65 @@ static void unbind(struct device *device, struct device_texture *texture)
     pages_free(texture->storage, texture_size(&texture->info));
 }
 
+static struct model_launch to_model(struct simulated *s, const struct work *work, bool cold)
+{
+    return (struct model_launch){&s->chip, work->module, work->kernel, &work->launch, cold};
+}
+
+struct estimate simulated_estimate(struct device *device, const struct work *launch, bool cold)
+{
+    struct model_launch modelled = to_model(self(device), launch, cold);
+    return model_estimate(&modelled, EFFORT_THOROUGH);
+}
+
+/* As on a GPU, the time of a launch or a copy includes the call that queued it. */
+static void set_times(struct work *work, struct booking booking)
+{
+    work->called = booking.called * 1e3;
+    work->returned = booking.returned * 1e3;
+    work->began = booking.begin * 1e3;
+    work->ended = booking.end * 1e3;
+    work->milliseconds = work->kind == WORK_LAUNCH || work->kind == WORK_COPY
+                             ? work->ended - work->began + CALL_SECONDS * 1e3
+                             : work->ended;
+}
+
+static bool launch(struct simulated *s, struct work *work, const struct sim_options *options,
+                   struct diag *err)
+{
+    struct model_launch modelled = to_model(s, work, false);
+    struct estimate *estimate = memo_estimate(&s->memo, &modelled);
+    if (!sim_launch(work->module, work->kernel, &work->launch, options, err)) {
+        if (!err->at.line)
+            err->at = *work->at;
+        return false;
+    }
+    model_complete(&modelled, estimate);
+    set_times(work, agenda_launch(&s->agenda, work->stream, estimate));
+    return true;
+}
+
+static void copy(struct simulated *s, struct work *work)
+{
+    memmove((char *)work->to->host + work->to_offset, (char *)work->from->host + work->from_offset,
+            work->size);
+    set_times(work, agenda_copy(&s->agenda, work->stream, &s->chip, work->to->info.memory,
+                                work->from->info.memory, work->size));
+}
+
 static bool submit(struct device *device, struct work *work, size_t first, size_t count,
                    const struct device_watch *watch, struct diag *err)
 {
-    (void)device;
+    struct simulated *s = self(device);
     for (struct work *w = work + first; w < work + count; w++) {
-        if (w->kind == WORK_COPY) {
-            memmove((char *)w->to->host + w->to_offset, (char *)w->from->host + w->from_offset,
-                    w->size);
-        } else if (w->kind == WORK_LAUNCH &&
-                   !sim_launch(w->module, w->kernel, &w->launch, &watch->options, err)) {
-            if (!err->at.line)
-                err->at = *w->at;
+        if (w->kind == WORK_COPY)
+            copy(s, w);
+        else if (w->kind == WORK_RECORD)
+            set_times(w, agenda_record(&s->agenda, w->stream, w->event));
+        else if (w->kind == WORK_WAIT)
+            set_times(w, agenda_wait(&s->agenda, w->stream, w->event));
+        else if (!launch(s, w, &watch->options, err))
             return false;
-        }
     }
     return true;
 }
@@ -136,14 +186,16 @@ static bool wait_for(struct device *device, enum wait_target target, uint32_t id
 
 static double finish(struct device *device, struct work *work, size_t count)
 {
-    (void)device;
-    for (size_t i = 0; i < count; i++)
-        work[i].milliseconds = NAN; /* CPU time is never shown as GPU time */
-    return NAN;
+    (void)work, (void)count;
+    double seconds = self(device)->agenda.end;
+    agenda_clear(&self(device)->agenda);
+    memo_clear(&self(device)->memo);
+    return seconds * 1e3;
 }
 
 static void close_device(struct device *device)
 {
+    finish(device, NULL, 0);
     sim_destroy(self(device)->sim);
     json_decref(device->properties);
     free(device);
@@ -173,6 +225,7 @@ struct device *simulated_open(const char *model, struct diag *err)
     uint64_t modelled = json_integer_value(json_object_get(properties, "totalGlobalMem"));
     s->capacity = MIN(modelled, physical / 4 * 3);
     s->sim = sim_create(properties_config(properties));
+    s->chip = model_chip(model);
     s->device = (struct device){.ops = &ops, .properties = properties};
     return &s->device;
 }

@@ -3,7 +3,10 @@
 #define GRIDSH_DEVICE_SIMULATED_H
 
 #include "device/device.h"
+#include "sim/model/model.h"
 
 struct device *simulated_open(const char *model, struct diag *err);
+/* How long a launch would take on the GPU that DEVICE plays. It leaves the arrays as they were. */
+struct estimate simulated_estimate(struct device *device, const struct work *launch, bool cold);
 
 #endif

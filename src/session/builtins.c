@@ -162,8 +162,6 @@ static bool call_elapsed(struct evaluator *ev, const struct expr *e, struct oper
         return false;
     emit_trace(ev->session, "cudaEventElapsedTime(&ms, %.*s, %.*s);", SPAN_ARGS(e->args->at),
                SPAN_ARGS(e->args->next->at));
-    if (isnan(stop - start) && !session_on_gpu(ev->session))
-        emit_note(ev->session, "the simulator measures no time: that takes a GPU");
     return give(term_convert(ev, term_real(ev, stop - start), SCALAR_F32), out);
 }
 

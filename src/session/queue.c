@@ -225,10 +225,10 @@ static json_t *preview_changes(struct session *session, const struct touches *to
 
 /* ---- Reporting ---- */
 
-static void set_time(json_t *about, double milliseconds)
+static void set_time(const struct session *session, json_t *about, double milliseconds)
 {
     json_object_set_new(about, "time_us", json_real(round(milliseconds * 1e6) / 1e3));
-    json_object_set_new(about, "time_kind", json_string("measured"));
+    json_object_set_new(about, "time_kind", json_string(session_on_gpu(session) ? "measured" : "estimated"));
 }
 
 static void take_times(struct session *session, const struct batch *batch, const json_t *result)
@@ -245,7 +245,7 @@ static void take_times(struct session *session, const struct batch *batch, const
         if (q && q->event)
             session->events.at[q->event].milliseconds = session->device_clock + milliseconds;
         else if (q && q->about)
-            set_time(q->about, milliseconds);
+            set_time(session, q->about, milliseconds);
     }
     session->device_clock += get_number(result, "total_ms");
 }
@@ -256,7 +256,7 @@ static void report(struct session *session, const struct batch *batch, const jso
     json_t *summary =
         json_pack("{sI so}", "count", (json_int_t)batch->reported, "changed", changed);
     if (json_is_number(json_object_get(result, "total_ms")))
-        set_time(summary, get_number(result, "total_ms"));
+        set_time(session, summary, get_number(result, "total_ms"));
     for (const struct queued *q = batch->work.at; q < batch->work.at + batch->work.count; q++) {
         bool is_launch = json_object_get(q->about, "kernel");
         if (q->about)

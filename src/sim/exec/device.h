@@ -32,6 +32,7 @@ struct sim {
     VEC(struct region) regions; /* in order of address */
     VEC(struct texture) textures;
     uint64_t next_address; /* of its own */
+    uint64_t executed;     /* warp instructions, in the latest launch */
     struct heap heap;
     uint64_t heap_address;
     uint8_t *heap_bytes;

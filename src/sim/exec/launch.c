@@ -263,8 +263,11 @@ static void run_grid(struct grid *grid)
     }
     NOTIFY(grid, end, grid);
 
-    for (unsigned i = 0; i < threads; i++)
+    grid->sim->executed = 0;
+    for (unsigned i = 0; i < threads; i++) {
+        grid->sim->executed += schedule->runners[i].executed;
         runner_free(&schedule->runners[i]);
+    }
     free(memory);
 }
 
