@@ -6,29 +6,40 @@
 
 __global__ void empty() {}
 
-// ---- Arithmetic: N independent chains of one operation in each thread ----
+// ---- Arithmetic: one chain of an operation for its latency, or four for its throughput ----
 
-#define CHAINS(step)                                               \
-    decltype(a) x[N], total = 0;                                   \
-    for (int c = 0; c < N; c++) x[c] = (int)threadIdx.x + c + 1;   \
-    for (int s = 0; s < steps; s++)                                \
-        for (int c = 0; c < N; c++) { auto v = x[c]; x[c] = step; } \
-    for (int c = 0; c < N; c++) total += x[c];                     \
-    out[THREAD] = total
-template <int N> __global__ void fma32(float *out, int steps, float a, float b) { CHAINS(v * a + b); }
-template <int N> __global__ void fma64(float *out, int steps, double a, double b) { CHAINS(v * a + b); }
-template <int N> __global__ void mad32(float *out, int steps, unsigned a, unsigned b) { CHAINS(v * v + b); }
-template <int N> __global__ void logic32(float *out, int steps, unsigned a, unsigned b) { CHAINS((v >> a) ^ (v | b)); }
-template <int N> __global__ void mad64(float *out, int steps, size_t a, size_t b) { CHAINS(v * v + b); }
-template <int N> __global__ void divide32(float *out, int steps, int a, int b) { CHAINS(b / (v | a)); }
-template <int N> __global__ void divide64(float *out, int steps, long a, long b) { CHAINS(b / (v | a)); }
-template <int N> __global__ void fdivide32(float *out, int steps, float a, float b) { CHAINS(a / v + b); }
-template <int N> __global__ void fdivide64(float *out, int steps, double a, double b) { CHAINS(a / v + b); }
-template <int N> __global__ void root32(float *out, int steps, float a, float b) { CHAINS(sqrtf(v) + b); }
-template <int N> __global__ void root64(float *out, int steps, double a, double b) { CHAINS(sqrt(v) + b); }
-template <int N> __global__ void special(float *out, int steps, float a, float b) { CHAINS(__sinf(v)); }
-template <int N> __global__ void convert(float *out, int steps, float a, float b) { CHAINS((float)(int)(v * a)); }
-template <int N> __global__ void shuffle(float *out, int steps, float a, float b) { CHAINS(__shfl_xor_sync(~0u, v, 1) + b); }
+template <int N, class T, class Step> __device__ T chains(int steps, Step step)
+{
+    T x[N], total = 0;
+    for (int c = 0; c < N; c++)
+        x[c] = (int)threadIdx.x + c + 1;
+    for (int s = 0; s < steps; s++)
+        for (int c = 0; c < N; c++)
+            x[c] = step(x[c]);
+    for (int c = 0; c < N; c++)
+        total += x[c];
+    return total;
+}
+
+#define CHAINS(next)                           \
+    using T = decltype(a);                     \
+    auto step = [=](T v) -> T { return next; }; \
+    out[THREAD] = n == 1 ? chains<1, T>(steps, step) : chains<4, T>(steps, step)
+
+__global__ void fma32(float *out, int n, int steps, float a, float b) { CHAINS(v * a + b); }
+__global__ void fma64(float *out, int n, int steps, double a, double b) { CHAINS(v * a + b); }
+__global__ void mad32(float *out, int n, int steps, unsigned a, unsigned b) { CHAINS(v * v + b); }
+__global__ void logic32(float *out, int n, int steps, unsigned a, unsigned b) { CHAINS((v >> a) ^ (v | b)); }
+__global__ void mad64(float *out, int n, int steps, size_t a, size_t b) { CHAINS(v * v + b); }
+__global__ void divide32(float *out, int n, int steps, int a, int b) { CHAINS(b / (v | a)); }
+__global__ void divide64(float *out, int n, int steps, long a, long b) { CHAINS(b / (v | a)); }
+__global__ void fdivide32(float *out, int n, int steps, float a, float b) { CHAINS(a / v + b); }
+__global__ void fdivide64(float *out, int n, int steps, double a, double b) { CHAINS(a / v + b); }
+__global__ void root32(float *out, int n, int steps, float a, float b) { CHAINS(sqrtf(v) + b); }
+__global__ void root64(float *out, int n, int steps, double a, double b) { CHAINS(sqrt(v) + b); }
+__global__ void special(float *out, int n, int steps, float a, float b) { CHAINS(__sinf(v)); }
+__global__ void convert(float *out, int n, int steps, float a, float b) { CHAINS((float)(int)(v * a)); }
+__global__ void shuffle(float *out, int n, int steps, float a, float b) { CHAINS(__shfl_xor_sync(~0u, v, 1) + b); }
 
 __global__ void tensor(float *out, int steps)
 {
@@ -191,36 +202,36 @@ empty<<<M / 16, 32>>>()
 empty<<<M, 32>>>()
 empty<<<M / 4, 256>>>()
 empty<<<M / 4, 1024>>>()
-fma32<1><<<1, 32>>>(out, 20000, 0.5f, 1)
-fma32<8><<<1, 32>>>(out, 5000, 0.5f, 1)
-fma32<4><<<4224, 256>>>(out, 1000, 0.5f, 1)
-fma32<4><<<1, 1024>>>(out, 2000, 0.5f, 1)
-fma64<1><<<1, 32>>>(out, 20000, 0.5, 1)
-fma64<4><<<4224, 256>>>(out, 500, 0.5, 1)
-mad32<1><<<1, 32>>>(out, 20000, 3, 1)
-mad32<4><<<4224, 256>>>(out, 500, 3, 1)
-logic32<1><<<1, 32>>>(out, 20000, 3, 1)
-logic32<4><<<4224, 256>>>(out, 500, 3, 1)
-mad64<1><<<1, 32>>>(out, 20000, 3, 1)
-mad64<4><<<4224, 256>>>(out, 200, 3, 1)
-divide32<1><<<1, 32>>>(out, 2000, 3, 1000000)
-divide32<2><<<4224, 256>>>(out, 100, 3, 1000000)
-divide64<1><<<1, 32>>>(out, 2000, 3, 1000000000000)
-divide64<2><<<4224, 256>>>(out, 50, 3, 1000000000000)
-fdivide32<1><<<1, 32>>>(out, 2000, 3, 1)
-fdivide32<2><<<4224, 256>>>(out, 100, 3, 1)
-fdivide64<1><<<1, 32>>>(out, 2000, 3, 1)
-fdivide64<2><<<4224, 256>>>(out, 100, 3, 1)
-root32<1><<<1, 32>>>(out, 2000, 3, 1)
-root32<2><<<4224, 256>>>(out, 100, 3, 1)
-root64<1><<<1, 32>>>(out, 2000, 3, 1)
-root64<2><<<4224, 256>>>(out, 100, 3, 1)
-special<1><<<1, 32>>>(out, 5000, 3, 1)
-special<4><<<4224, 256>>>(out, 100, 3, 1)
-convert<1><<<1, 32>>>(out, 5000, 1, 1)
-convert<4><<<4224, 256>>>(out, 100, 1, 1)
-shuffle<1><<<1, 32>>>(out, 5000, 3, 1)
-shuffle<4><<<4224, 256>>>(out, 100, 3, 1)
+fma32<<<1, 32>>>(out, 1, 20000, 0.5f, 1)
+fma32<<<1, 32>>>(out, 4, 5000, 0.5f, 1)
+fma32<<<4224, 256>>>(out, 4, 1000, 0.5f, 1)
+fma32<<<1, 1024>>>(out, 4, 2000, 0.5f, 1)
+fma64<<<1, 32>>>(out, 1, 20000, 0.5, 1)
+fma64<<<4224, 256>>>(out, 4, 500, 0.5, 1)
+mad32<<<1, 32>>>(out, 1, 20000, 3, 1)
+mad32<<<4224, 256>>>(out, 4, 500, 3, 1)
+logic32<<<1, 32>>>(out, 1, 20000, 3, 1)
+logic32<<<4224, 256>>>(out, 4, 500, 3, 1)
+mad64<<<1, 32>>>(out, 1, 20000, 3, 1)
+mad64<<<4224, 256>>>(out, 4, 200, 3, 1)
+divide32<<<1, 32>>>(out, 1, 2000, 3, 1000000)
+divide32<<<4224, 256>>>(out, 4, 100, 3, 1000000)
+divide64<<<1, 32>>>(out, 1, 2000, 3, 1000000000000)
+divide64<<<4224, 256>>>(out, 4, 50, 3, 1000000000000)
+fdivide32<<<1, 32>>>(out, 1, 2000, 3, 1)
+fdivide32<<<4224, 256>>>(out, 4, 100, 3, 1)
+fdivide64<<<1, 32>>>(out, 1, 2000, 3, 1)
+fdivide64<<<4224, 256>>>(out, 4, 100, 3, 1)
+root32<<<1, 32>>>(out, 1, 2000, 3, 1)
+root32<<<4224, 256>>>(out, 4, 100, 3, 1)
+root64<<<1, 32>>>(out, 1, 2000, 3, 1)
+root64<<<4224, 256>>>(out, 4, 100, 3, 1)
+special<<<1, 32>>>(out, 1, 5000, 3, 1)
+special<<<4224, 256>>>(out, 4, 100, 3, 1)
+convert<<<1, 32>>>(out, 1, 5000, 1, 1)
+convert<<<4224, 256>>>(out, 4, 100, 1, 1)
+shuffle<<<1, 32>>>(out, 1, 5000, 3, 1)
+shuffle<<<4224, 256>>>(out, 4, 100, 3, 1)
 tensor<<<1, 32>>>(out, 2000)
 tensor<<<4224, 256>>>(out, 100)
 branches<<<1, 32>>>(out, 10000)

@@ -228,7 +228,8 @@ static json_t *preview_changes(struct session *session, const struct touches *to
 static void set_time(const struct session *session, json_t *about, double milliseconds)
 {
     json_object_set_new(about, "time_us", json_real(round(milliseconds * 1e6) / 1e3));
-    json_object_set_new(about, "time_kind", json_string(session_on_gpu(session) ? "measured" : "estimated"));
+    json_object_set_new(about, "time_kind",
+                        json_string(session_on_gpu(session) ? "measured" : "estimated"));
 }
 
 static void take_times(struct session *session, const struct batch *batch, const json_t *result)

@@ -6,6 +6,7 @@
 #include "base/json.h"
 #include "base/spread.h"
 #include "base/system.h"
+#include "device/simulated.h"
 #include "worker/trial.h"
 
 #include <math.h>
@@ -149,10 +150,24 @@ static bool measure(struct worker *worker, const struct trial_request *request,
     return trial_end(&watch.trial, ok);
 }
 
+static json_t *describe_estimate(struct estimate estimate)
+{
+    json_t *figures = json_pack("{ss ss sb}", "time_kind", "estimated", "time_limit",
+                                estimate.limit, "time_partial", estimate.partial);
+    set_time(figures, "time_us", estimate.seconds * 1e6);
+    set_time(figures, "overhead_us", estimate.launch_seconds * 1e6);
+    return figures;
+}
+
 bool handle_time(struct worker *worker, const struct request *request, struct answer *answer)
 {
     if (worker->device->is_gpu)
         return measure(worker, &request->trial, answer);
+    bool queued = worker->queue.work.count == 1 && !worker->queue.malformed &&
+                  worker->queue.work.at->kind == WORK_LAUNCH;
+    if (queued)
+        answer->json = describe_estimate(
+            simulated_estimate(worker->device, worker->queue.work.at, request->trial.cold));
     queue_clear(&worker->queue);
-    return fail(&answer->err, "the simulator cannot estimate times");
+    return queued || fail(&answer->err, "the worker was given work that makes no sense");
 }

@@ -82,7 +82,7 @@ static bool coprime(uint64_t a, uint64_t b)
 }
 
 /* Stepping by the golden section spreads the first few evenly, however few they are. */
-static uint64_t spread_blocks(uint64_t n, uint64_t blocks)
+uint64_t spread_blocks(uint64_t n, uint64_t blocks)
 {
     const double golden = 0.6180339887498949;
     uint64_t stride = (uint64_t)(golden * (double)blocks);

@@ -7,6 +7,9 @@
 #include "sim/check/checker.h"
 #include "sim/exec/observer.h"
 
+/* An order of blocks in which the first few are spread evenly over the grid. */
+uint64_t spread_blocks(uint64_t n, uint64_t blocks);
+
 /* Which blocks run, if not all can. */
 enum block_choice { BLOCKS_IN_ORDER, BLOCKS_SPREAD, BLOCKS_ONE };
 

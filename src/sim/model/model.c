@@ -53,7 +53,8 @@ struct memory_traffic {
 static double extent(const struct array_traffic *array)
 {
     bool on_host = array->region->array && array->region->array->memory == MEMORY_PINNED;
-    return on_host ? 0 : fmin((double)(array->highest - array->lowest), (double)array->region->size);
+    return on_host ? 0
+                   : fmin((double)(array->highest - array->lowest), (double)array->region->size);
 }
 
 static double first_touches(const struct demand *demand)
@@ -100,7 +101,8 @@ static struct memory_traffic beyond_l2(const struct traffic *traffic, double sca
 
 static double life_cycles(struct moment life, const struct memory_traffic *memory)
 {
-    return life.cycles + life.trips * memory_latency * clamp(memory->read / fmax(memory->wanted, 1));
+    return life.cycles +
+           life.trips * memory_latency * clamp(memory->read / fmax(memory->wanted, 1));
 }
 
 static enum pipe busiest_pipe(const struct sample *sample)
@@ -121,7 +123,8 @@ static void find_limits(const struct chip *chip, const struct sample *sample, do
     double sm_blocks = ceil(blocks / chip->sm_count);
     double waves = sm_blocks / sample->resident_blocks;
     double mean_life = life_cycles(sample->total, memory) / sampled;
-    double memory_bytes = memory->orderly / memory_efficiency + memory->scattered / scattered_efficiency;
+    double memory_bytes =
+        memory->orderly / memory_efficiency + memory->scattered / scattered_efficiency;
 
     cycles[LIMIT_LATENCY] = fmax(life_cycles(sample->longest, memory),
                                  waves * mean_life + (waves - 1) * turnover_cycles);
@@ -138,7 +141,8 @@ static void estimate_from(const struct model_launch *launch, const struct sample
                           struct estimate *estimate)
 {
     const struct chip *chip = launch->chip;
-    double blocks = (double)dim3_volume(launch->launch->grid), scale = blocks / (double)sample->blocks;
+    double blocks = (double)dim3_volume(launch->launch->grid),
+           scale = blocks / (double)sample->blocks;
     double cycles[LIMIT_COUNT], total = 0, whole_gpu = 0;
     struct memory_traffic memory = beyond_l2(&sample->traffic, scale, launch->cold);
     find_limits(chip, sample, blocks, &memory, cycles);
@@ -158,15 +162,11 @@ static void estimate_from(const struct model_launch *launch, const struct sample
         estimate->share = 1;
     estimate->seconds += total / chip->hertz;
     if (total / chip->hertz > estimate->launch_seconds)
-        estimate->limit = worst == LIMIT_PIPES ? pipe_names[busiest_pipe(sample)] : limit_names[worst];
+        estimate->limit =
+            worst == LIMIT_PIPES ? pipe_names[busiest_pipe(sample)] : limit_names[worst];
     estimate->dram_bytes = memory.orderly + memory.scattered;
     estimate->partial = sample->partial;
     estimate->instructions = (double)sample->instructions * scale;
-#ifdef MODEL_DEBUG
-    if (getenv("MODEL_DEBUG")) { FILE *f = fopen(getenv("MODEL_DEBUG"), "a");
-    for (int l = 0; l < LIMIT_COUNT - 1; l++) fprintf(f, "%7.1f", cycles[l] / chip->hertz * 1e6);
-    fprintf(f, " %.5s%s\n", pipe_names[busiest_pipe(sample)], sample->partial ? "!" : ""); fclose(f); }
-#endif
 }
 
 struct estimate model_estimate(const struct model_launch *launch, enum effort effort)
@@ -185,7 +185,8 @@ void model_complete(const struct model_launch *launch, struct estimate *estimate
 {
     if (!estimate->partial)
         return;
-    double stretch = fmax((double)launch->module->sim->executed / fmax(estimate->instructions, 1), 1);
+    double stretch =
+        fmax((double)launch->module->sim->executed / fmax(estimate->instructions, 1), 1);
     estimate->seconds += (estimate->seconds - estimate->launch_seconds) * (stretch - 1);
     estimate->dram_bytes *= stretch;
     estimate->instructions *= stretch;

@@ -3,7 +3,7 @@
  * moves loads early. A branch or a barrier waits for all before it to have started. */
 #include "sim/model/sample.h"
 
-#include "sim/count/count.h"
+#include "sim/count/dry_run.h"
 #include "sim/exec/device.h"
 #include "sim/model/cost.h"
 #include "sim/model/undo.h"
@@ -23,9 +23,9 @@ static const struct {
 };
 
 struct warp_clock {
-    struct moment next;     /* before which no instruction starts */
-    struct moment started;  /* the latest start of any so far */
-    struct moment running;  /* the start of the one that is running */
+    struct moment next;      /* before which no instruction starts */
+    struct moment started;   /* the latest start of any so far */
+    struct moment running;   /* the start of the one that is running */
     struct moment stored[2]; /* of the latest store, by whether it was to shared memory */
     struct warp_traffic traffic;
     uint64_t own_start; /* on the clock that the kernel can read */
@@ -78,9 +78,11 @@ static struct known_cost study(const struct chip *chip, const struct instr *inst
     for (size_t i = 0; i < statement->operand_count; i++) {
         const struct ptx_operand *o = &statement->operands[i];
         if (o->kind == PTX_NAME)
-            known.watches_clock |= starts_with(o->name, "%clock") || starts_with(o->name, "%globaltimer");
+            known.watches_clock |=
+                starts_with(o->name, "%clock") || starts_with(o->name, "%globaltimer");
         else if (o->kind == PTX_FUNCTION)
-            known.uses_heap |= streq(o->function->name, "malloc") || streq(o->function->name, "free");
+            known.uses_heap |=
+                streq(o->function->name, "malloc") || streq(o->function->name, "free");
     }
     return known;
 }
@@ -160,14 +162,16 @@ static void on_access(void *self, const struct warp *warp, const struct access *
     struct moment start = cost_of(sampler, warp, instr)->reads_constants
                               ? clock->running
                               : later(clock->running, *stored);
-    sampler->sample->busy[PIPE_MEMORY] += cost.wavefronts * WARP_SIZE / sampler->chip->lanes[PIPE_MEMORY];
+    sampler->sample->busy[PIPE_MEMORY] +=
+        cost.wavefronts * WARP_SIZE / sampler->chip->lanes[PIPE_MEMORY];
     clock->next.cycles += cost.wavefronts * WAVEFRONT_CYCLES;
     clock->started = later(clock->started, start);
     if (access->kind != ACCESS_LOAD) {
         *stored = start;
         traffic_break(&clock->traffic);
     }
-    struct moment done = {start.cycles + cost.latency + cost.wavefronts, start.trips + cost.leaves_sm};
+    struct moment done = {start.cycles + cost.latency + cost.wavefronts,
+                          start.trips + cost.leaves_sm};
     set_results(sampler->ready.at[warp->path->frame->id].at, instr, done);
 }
 
@@ -272,10 +276,9 @@ void sample_take(struct sample *sample, const struct model_launch *launch, enum 
                                                .budget = efforts[effort].most,
                                                .block_order = spread_blocks};
     sampler.costs = xcalloc(function_count, sizeof(struct known_cost *));
-    *sample = (struct sample){
-        .resident_blocks =
-            chip_resident_blocks(launch->chip, launch->launch,
-                                 sim_program_kernel(program, launch->kernel)->static_shared)};
+    *sample = (struct sample){.resident_blocks = chip_resident_blocks(
+                                  launch->chip, launch->launch,
+                                  sim_program_kernel(program, launch->kernel)->static_shared)};
 
     struct diag fault; /* it only ends the sample: the launch itself will report it */
     sim_observe(launch->module, launch->kernel, launch->launch, &(struct sim_options){0},
