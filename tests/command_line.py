@@ -138,7 +138,7 @@ class Pipes(harness.Test):
 
 class Lessons(harness.Test):
     def test_a_lesson_gives_back_the_learners_names(self):
-        run = self.passes("int c[] = {7}\nlesson threads 2\nprint c\nlesson end\nprint c")
+        run = self.passes("int c[] = {7}\nlesson threads 3\nprint c\nlesson end\nprint c")
         self.assertEqual(run.values()[-2:], [[11, 22, 33, 44, 55], [7]])
 
     def test_back_rebuilds_the_step(self):
@@ -147,7 +147,7 @@ class Lessons(harness.Test):
         self.assertEqual(run.values()[-1], [10, 20, 30, 40, 50])
 
     def test_next_survives_what_the_learner_did(self):
-        run = self.passes("lesson threads\nfree a\nnext\nprint c")
+        run = self.passes("lesson threads 2\nfree a\nnext\nprint c")
         self.assertEqual(run.values()[-1], [11, 22, 33, 44, 55])
 
 
@@ -167,7 +167,8 @@ class Examples(harness.Test):
     def test_those_in_the_manual_work(self):
         pages = [harness.SRCDIR / "README.md", *sorted(harness.SRCDIR.glob("docs/*.md"))]
         for page in pages:
-            for example in re.findall(r"(?ms)^```gridsh\n(.*?)^```", page.read_text()):
+            text = re.sub(r"(?ms)^````.*?^````", "", page.read_text())  # Markdown that is quoted
+            for example in re.findall(r"(?ms)^```gridsh\n(.*?)^```", text):
                 with self.subTest(page.name, example=textwrap.shorten(example, 40)):
                     self.passes(example)
 

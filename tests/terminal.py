@@ -152,10 +152,12 @@ class Editing(harness.Test):
 
     def test_a_lesson_puts_the_next_command_on_the_prompt(self):
         terminal = Terminal(self)
-        terminal.enter("lesson threads")
-        terminal.wait_for("[threads 1/")
-        terminal.wait_for("> print c")
-        self.assertIn("c = {?, ?, ?, ?, ?}", terminal.enter(""))
+        for keys, shown in [("", "c = {?, ?, ?, ?, ?}"), ("next", "[threads 3/")]:
+            terminal.press(CTRL_U + "lesson threads 2\r")
+            terminal.wait_for("[threads 2/")
+            terminal.wait_for("> print c")
+            terminal.press(keys + "\r")
+            terminal.wait_for(shown)
 
     def test_no_color(self):
         self.assertIn(b"\033[36m", Terminal(self).raw)

@@ -308,17 +308,14 @@ const struct kernel *kernel_instance(struct session *session, const char *instan
 
 static bool read_answer(const struct kernel *probe, struct known_constant *answer)
 {
-    if (!probe || probe->param_count != 1 || probe->params[0].spec.pointers ||
+    if (!probe || probe->param_count != 1 || probe->params[0].spec.opaque ||
         !strchr(probe->name, ','))
         return false;
     const char *last_comma = strrchr(probe->name, ','),
                *comma = memrchr(probe->name, ',', last_comma - probe->name);
     union number whole = {.i64 = comma ? strtoll(comma + 1, NULL, 10) : 0};
     union number real = {.i64 = strtoll(last_comma + 1, NULL, 10)};
-    const struct parameter *typed = &probe->params[0]; /* opaque for an enum */
-    answer->scalar = !typed->spec.opaque               ? typed->spec.type.scalar
-                     : whole.i64 == (int32_t)whole.i64 ? SCALAR_I32
-                                                       : SCALAR_I64;
+    answer->scalar = probe->params[0].spec.type.scalar;
     bool is_real = scalar_is_float(answer->scalar);
     arith_convert(answer->scalar, &answer->value, is_real ? SCALAR_F64 : SCALAR_I64,
                   is_real ? &real : &whole, 1);
@@ -329,10 +326,9 @@ static bool read_answer(const struct kernel *probe, struct known_constant *answe
 static bool ask(struct session *session, const char *e, struct known_constant *answer,
                 struct diag *err)
 {
-    char *line =
-        xasprintf(PROBE "<decltype(%s), ((double)(decltype(%s))0.5 == 0.5 ? 0 : (long long)(%s)), "
-                        "__builtin_bit_cast(long long, (double)(%s))>\n",
-                  e, e, e, e);
+    char *line = xasprintf(PROBE "<decltype(+(%s)), ((decltype(+(%s)))0.5 ? 0 : (long long)(%s)), "
+                                 "__builtin_bit_cast(long long, (double)(%s))>\n",
+                           e, e, e, e);
     struct definitions none = {0};
     struct module *module = module_new(session, &none, line, false);
     line[strlen(line) - 1] = '\0';
@@ -340,8 +336,7 @@ static bool ask(struct session *session, const char *e, struct known_constant *a
               read_answer(search_instances(module, line), answer);
     module_free(session, module);
     free(line);
-    return ok ||
-           (!interrupted && fail(err, "%s is not a number that is known before a kernel runs", e));
+    return ok;
 }
 
 const struct known_constant *module_ask(struct session *session, const char *expression,
@@ -352,7 +347,16 @@ const struct known_constant *module_ask(struct session *session, const char *exp
     for (size_t i = 0; i < program->constants.count; i++)
         if (streq(program->constants.at[i].expression, expression))
             return &program->constants.at[i];
-    if (!queue_settle(session, err) || !ask(session, expression, &answer, err))
+    if (!queue_settle(session, err))
+        return NULL;
+    char *as_integer = xasprintf("(long long)(%s)", expression); /* for an enum class */
+    bool ok = ask(session, expression, &answer, err) ||
+              (!interrupted && ask(session, as_integer, &answer, err));
+    free(as_integer);
+    if (!ok && !interrupted)
+        diag_set(err, DIAG_ERROR, "%s is not a number that is known before a kernel runs",
+                 expression);
+    if (!ok)
         return NULL;
     answer.expression = xstrdup(expression);
     VEC_PUSH(&program->constants, answer);
