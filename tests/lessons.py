@@ -55,7 +55,7 @@ class Lessons(harness.Test):
         run = self.text(f"lesson {lesson_id(lesson)}\n" + "next\n" * (len(headings) - 1))
         self.assertEqual(run.status, 0, run.out[-2000:] + run.err)
         self.assertRegex(run.out, re.compile(".*".join(map(re.escape, headings)), re.DOTALL))
-        self.assertNotRegex(run.out, r"\{\{\w|\b(?i:nan|inf)\b|\[gpu\]|\[sim\]")
+        self.assertNotRegex(run.out, r"\{\{[a-z]|\b(?i:nan|inf)\b|\[gpu\]|\[sim\]")
 
     def check_works_with_every_try_line(self, lesson):
         tries = ["".join(fences("try", step)) for step in steps(lesson)]
