@@ -80,14 +80,19 @@ class Launches(harness.Test):
 
     def test_arguments_of_every_kind(self):
         run = self.passes("""
-            struct Span { char tag; const float *at; int count; };
+            struct Span {
+                char tag;
+                __device__ float last() const { return at[count]; }
+                const float *at;
+                int count;
+            };
             enum class Mode : char { plain, doubled };
             __global__ void k(double *out, char c, short s, long long big, float f, double d,
                               bool b, float2 v, dim3 shape, Span span, Mode mode,
                               float (*rows)[2], const void *bytes, int *nothing)
             {
                 double all[] = {1.0 * c, 1.0 * s, 1.0 * big, f, d, 1.0 * b, v.y, 1.0 * shape.y,
-                                span.at[span.count] + span.tag, 1.0 * (int)mode, rows[1][0],
+                                span.last() + span.tag, 1.0 * (int)mode, rows[1][0],
                                 1.0 * *(const unsigned char *)bytes, 1.0 * !nothing};
                 for (int n = 0; n < 13; n++) out[n] = all[n];
             }
@@ -178,6 +183,7 @@ class Streams(harness.Test):
             self.BUMP + "for (int n = 0; n < 9000; n++) bump<<<1, 1>>>(x)\nprint x[0]"
         )
         self.assertEqual(run.values(), [9000])
+        self.assertLessEqual(len(run.events("unchecked")), 1)
 
     def test_the_shells_own_wait_hides_no_race(self):
         launches = "bump<<<1, 1, 0, a>>>(x)\n{}\nint unrelated[1]\nbump<<<1, 1, 0, b>>>(x)\nx[0]"

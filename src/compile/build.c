@@ -105,16 +105,12 @@ static void collect(struct build *build, nvrtcProgram program, const struct word
 static void compile(struct build *build, const char *source, const char *option_lines,
                     const char *instance_lines)
 {
-    struct words options = {0}, instances = {0}, names = {0}, headers = {0};
+    struct words options = {0}, instances = {0};
     add_split(&options, option_lines, "\n");
     add_split(&instances, instance_lines, "\n");
-    add_split(&names, host_headers, " ");
-    for (size_t i = 0; i < names.list.count; i++)
-        VEC_PUSH(&headers.list, "");
 
     nvrtcProgram program = NULL;
-    nvrtcResult result = nvrtcCreateProgram(&program, source, "gridsh.cu", (int)names.list.count,
-                                            headers.list.at, names.list.at);
+    nvrtcResult result = nvrtcCreateProgram(&program, source, "gridsh.cu", 0, NULL, NULL);
     for (size_t i = 0; result == NVRTC_SUCCESS && i < instances.list.count; i++)
         result = nvrtcAddNameExpression(program, instances.list.at[i]);
     if (result == NVRTC_SUCCESS)
@@ -128,8 +124,6 @@ static void compile(struct build *build, const char *source, const char *option_
     nvrtcDestroyProgram(&program);
     words_free(&options);
     words_free(&instances);
-    words_free(&names);
-    words_free(&headers);
 }
 
 /* Such flags bring in headers that can change behind the cache's back. */
@@ -142,8 +136,8 @@ static bool reads_own_headers(const struct build_order *order)
 void build_make(struct build *build, const struct build_order *order)
 {
     char *source = with_prelude(order->source), *options = options_for(order);
-    char *recipe = xasprintf("%u %s\n%s\n%s\n%s\n%s", compiler_version(), CUDA_VERSION_TEXT,
-                             host_headers, options, order->instances, source);
+    char *recipe = xasprintf("%u %s\n%s\n%s\n%s", compiler_version(), CUDA_VERSION_TEXT, options,
+                             order->instances, source);
     bool cacheable = !reads_own_headers(order);
 
     *build = (struct build){0};

@@ -5,7 +5,7 @@
 
 #include <ctype.h>
 
-const char host_headers[] =
+static const char host_headers[] =
     "assert.h ctype.h errno.h float.h inttypes.h limits.h math.h memory.h stdbool.h stddef.h "
     "stdint.h stdio.h stdlib.h string.h time.h unistd.h sys/time.h "
     "cassert cfloat cinttypes climits cmath cstddef cstdint cstdio cstdlib cstring ctime "
@@ -59,6 +59,20 @@ static bool defines(const char *source, const char *use, size_t length)
                          : before - source >= 6 && starts_with(before - 6, "define");
 }
 
+/* Empty files of these names would hide the ones that libcu++ has for its own use. */
+static void blank_host_includes(char *source)
+{
+    for (char *hash = source; (hash = strchr(hash, '#')); hash++) {
+        char *word = hash + 1 + strspn(hash + 1, " \t");
+        if (!starts_with(word, "include"))
+            continue;
+        char *open = word + strlen("include") + strspn(word + strlen("include"), " \t");
+        size_t length = *open == '<' || *open == '"' ? strcspn(open + 1, ">\"\n") : 0;
+        if (length && among(open + 1, length, host_headers) && open[length + 1] > '\n')
+            memset(hash, ' ', open + length + 2 - hash);
+    }
+}
+
 char *with_prelude(const char *source)
 {
     struct text out = {0};
@@ -73,5 +87,7 @@ char *with_prelude(const char *source)
             text_addf(&out, "#define %s %s\n", macros[i].name, macros[i].meaning);
     }
     text_add(&out, source);
+    if (out.at)
+        blank_host_includes(out.at);
     return text_take(&out);
 }

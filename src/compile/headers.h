@@ -2,10 +2,8 @@
 #ifndef GRIDSH_COMPILE_HEADERS_H
 #define GRIDSH_COMPILE_HEADERS_H
 
-/* Headers that are given to the compiler as empty files, separated by spaces. */
-extern const char host_headers[];
-
-/* SOURCE, after definitions of the library's names that it uses. The caller frees it. */
+/* SOURCE, with each #include of the library blanked, after definitions of those of the library's
+ * names that it uses. The caller frees it. */
 char *with_prelude(const char *source);
 
 #endif

@@ -38,12 +38,13 @@ static void *start(void *context)
 
 bool gpu_ready(struct gpu *gpu, struct diag *err)
 {
-    if (!gpu->started) {
+    static _Thread_local bool device_is_set; /* CUDA keeps a current device for each thread */
+    if (!gpu->started)
         pthread_join(gpu->starter, NULL);
-        gpu->started = true;
-        if (!gpu->start_error)
-            gpu->start_error = cudaSetDevice(gpu->device.index);
-    }
+    gpu->started = true;
+    if (!gpu->start_error && !device_is_set)
+        gpu->start_error = cudaSetDevice(gpu->device.index);
+    device_is_set = true;
     return !gpu->start_error ||
            fail(err, "cannot use GPU %d: %s", gpu->device.index,
                 cudaGetErrorString(gpu->start_error)) ||

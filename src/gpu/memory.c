@@ -63,7 +63,8 @@ void gpu_release(struct device *device, struct device_array *array)
 
 static bool copy_aside(struct gpu *gpu, void *to, const void *from, size_t size, struct diag *err)
 {
-    return TRY(cudaMemcpyAsync(to, from, size, cudaMemcpyDefault, gpu->side), err) &&
+    return gpu_ready(gpu, err) &&
+           TRY(cudaMemcpyAsync(to, from, size, cudaMemcpyDefault, gpu->side), err) &&
            TRY(cudaStreamSynchronize(gpu->side), err);
 }
 

@@ -31,14 +31,13 @@ static bool integer(const char *digits, enum scalar *scalar, union number *value
 
 bool literal_number(struct span token, enum scalar *scalar, union number *value, struct diag *err)
 {
-    char digits[400];
+    char digits[400] = "";
     size_t length = 0;
     if ((size_t)span_length(token) >= sizeof digits)
         return fail_at(err, token, "this number has too many digits");
     for (int i = 0; i < span_length(token); i++)
         if (span_text(token)[i] != '\'')
             digits[length++] = (char)tolower((unsigned char)span_text(token)[i]);
-    digits[length] = '\0';
 
     errno = 0;
     bool is_real = strpbrk(digits, starts_with(digits, "0x") ? ".p" : ".e");

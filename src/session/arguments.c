@@ -152,15 +152,35 @@ static bool pack_number(struct packer *packer, struct type type, uint32_t offset
 
 static bool pack(struct packer *packer, const struct parameter *param, const struct argument *arg);
 
+/* The next declaration in a struct's body that takes up room in it. */
+static bool next_data_members(struct lexer *body, struct span *text)
+{
+    for (;;) {
+        struct lexer ahead = *body;
+        struct outline outline;
+        if (token_among(lex_solid(&ahead), "public private protected : ;")) {
+            *body = ahead;
+            continue;
+        }
+        bool complete = outline_read(body, &outline);
+        text_free(&outline.names);
+        *text = outline.at;
+        if (!complete ||
+            (outline.kind == OUTLINE_VARIABLE && !span_mentions(outline.head, "static")))
+            return complete;
+    }
+}
+
 /* Lay out the plain members of a struct as the compiler does, and fill them from a list. */
 static bool pack_members(struct packer *packer, const struct parameter *param, struct span body,
                          const struct expr *list)
 {
     struct evaluator *ev = packer->ev;
-    struct parser p = evaluator_parser(ev, body);
+    struct lexer rest = {.rest = body};
     const struct expr *item = list->args;
     uint32_t offset = 0, widest = 1;
-    while (at_statement(&p)) {
+    for (struct span text; next_data_members(&rest, &text);) {
+        struct parser p = evaluator_parser(ev, text);
         const struct declarator *member = parse_declarators(&p);
         if (!member)
             return false;

@@ -28,6 +28,7 @@ struct queue {
     bool unordered;     /* work has run since the learner last waited for the whole device */
     json_t *notes;      /* from the checks, to follow the report */
     char *unchecked;
+    bool carries_on, said_unchecked; /* the batch before was cut off; and was not fully checked */
 };
 
 struct queue *queue_new(void)
@@ -52,6 +53,7 @@ static void clear_remarks(struct queue *queue)
     json_array_clear(queue->notes);
     free(queue->unchecked);
     queue->unchecked = NULL;
+    queue->carries_on = false;
 }
 
 void queue_free(struct queue *queue)
@@ -69,7 +71,9 @@ bool queue_add(struct session *session, struct entry entry, json_t *about, uint3
     struct batch *batch = &session->queue->now;
     VEC_PUSH(&batch->work, (struct queued){entry, about, event});
     batch->reported += about != NULL;
-    return batch->work.count < LONGEST_BATCH || queue_settle(session, err);
+    if (batch->work.count < LONGEST_BATCH)
+        return true;
+    return session->queue->carries_on = queue_settle(session, err);
 }
 
 size_t queue_length(const struct session *session)
@@ -109,11 +113,17 @@ void queue_forget_failure(struct session *session)
     batch_clear(&session->queue->failed);
 }
 
+bool queue_can_retry(const struct session *session)
+{
+    const struct queue *queue = session->queue;
+    return !queue->now.work.count && queue->failed.reported &&
+           queue->failed_at == session->journal.version;
+}
+
 bool queue_retry(struct session *session)
 {
     struct queue *queue = session->queue;
-    if (queue->now.work.count || !queue->failed.reported ||
-        queue->failed_at != session->journal.version)
+    if (!queue_can_retry(session))
         return false;
     batch_clear(&queue->now);
     queue->now = queue->failed;
@@ -278,8 +288,9 @@ static void emit_remarks(struct session *session)
     const json_t *note;
     json_array_foreach (queue->notes, i, note)
         emit_note(session, "%s", json_string_value(note));
-    if (queue->unchecked)
+    if (queue->unchecked && !(queue->carries_on && queue->said_unchecked))
         emit(session, "unchecked", json_pack("{ss}", "text", queue->unchecked));
+    queue->said_unchecked = queue->unchecked;
     clear_remarks(queue);
 }
 
@@ -313,7 +324,7 @@ struct request queue_run_request(const struct session *session, enum until until
     return (struct request){REQUEST_RUN, id,
                             .run = {until, until == UNTIL_CHECKED ? CHECK_ON : settings->check,
                                     settings->seed, settings->threads, settings->output,
-                                    settings->timeout}};
+                                    settings->timeout, session->queue->carries_on}};
 }
 
 bool queue_send(struct session *session, struct diag *err)
@@ -395,6 +406,7 @@ bool queue_run(struct session *session, enum until until, uint32_t id, bool *rea
     bool has_work = queue->now.work.count > 0;
     if (reached)
         *reached = true;
+    queue->carries_on &= has_work;
     if (!has_work && (!queue->unordered || until == UNTIL_IDLE || until == UNTIL_STARTED))
         return true;
     if (!remote_ready(session, err))

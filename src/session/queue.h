@@ -35,6 +35,7 @@ bool queue_settle(struct session *session, struct diag *err);
 bool queue_send(struct session *session, struct diag *err);
 /* Queue again the work that failed last. False if there is none, or if anything changed since. */
 bool queue_retry(struct session *session);
+bool queue_can_retry(const struct session *session);
 void queue_forget_failure(struct session *session);
 struct request queue_run_request(const struct session *session, enum until until, uint32_t id);
 

@@ -149,6 +149,17 @@ static bool read_entry(struct shell *shell, struct text *entry, bool *continuing
     return true;
 }
 
+static void report(struct session *session, const struct diag *failure)
+{
+    static bool has_told_of_debug;
+    emit_failure(session, failure, false);
+    if (!has_told_of_debug && failure->kind != DIAG_ERROR && failure->kind != DIAG_LAUNCH &&
+        queue_can_retry(session)) {
+        emit_note(session, "nothing has changed; `debug` shows the kernel at that moment");
+        has_told_of_debug = true;
+    }
+}
+
 /* Each entry ends with the shell's own wait, so the learner sees at once what it did. */
 static void run_entry(struct session *session, const char *entry)
 {
@@ -159,10 +170,10 @@ static void run_entry(struct session *session, const char *entry)
     if (!ok && interrupted)
         queue_cancel(session);
     if (!ok)
-        emit_failure(session, &err, false);
+        report(session, &err);
     interrupted = 0;
     if (!session->mode.take_line && !queue_settle(session, &err))
-        emit_failure(session, &err, false);
+        report(session, &err);
 }
 
 void prompt_run(struct shell *shell)

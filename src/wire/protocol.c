@@ -53,6 +53,7 @@ static void code_run(struct codec *c, struct run_request *run)
     CODE(c, run->threads);
     CODE(c, run->output_lines);
     CODE(c, run->time_limit);
+    CODE_BELOW(c, run->carries_on, 2);
 }
 
 static void code_trial(struct codec *c, struct trial_request *trial)

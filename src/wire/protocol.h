@@ -131,6 +131,7 @@ struct run_request {
     uint64_t seed;
     uint32_t threads, output_lines;
     double time_limit;
+    bool carries_on; /* it is the rest of a batch that was too long, and shares its budget */
 };
 
 enum role { ROLE_REFERENCE, ROLE_RIVAL, ROLE_DISMISS /* forget the reference */, ROLE_COUNT };

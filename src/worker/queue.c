@@ -152,7 +152,7 @@ static bool rehearse_launch(struct worker *worker, size_t index, const struct ru
     struct queue *queue = &worker->queue;
     struct check_launch launch = queue_describe(queue, index, run);
     struct diag why;
-    launch.budget = run->check == CHECK_AUTO ? &queue->budget : NULL;
+    launch.budget = run->check == CHECK_AUTO ? &worker->budget : NULL;
     launch.options.listener.progress = listener->progress;
     if (run->check != CHECK_OFF &&
         !(launch.module = module_checked(worker, queue->details.at[index].module, &why)))
@@ -189,8 +189,8 @@ static bool rehearse(struct worker *worker, const struct run_request *run,
     struct queue *queue = &worker->queue;
     struct check_report *report = xcalloc(1, sizeof *report);
     bool clean = true;
-    if (queue->submitted == 0)
-        queue->budget = run->until == UNTIL_EXPLAINED ? FAULT_BUDGET : AUTO_BUDGET;
+    if (run->until == UNTIL_EXPLAINED || (queue->submitted == 0 && !run->carries_on))
+        worker->budget = run->until == UNTIL_EXPLAINED ? FAULT_BUDGET : AUTO_BUDGET;
     for (size_t i = queue->submitted; clean && i < queue->work.count; i++)
         clean = queue_rehearse(worker, i, run, listener, report);
 

@@ -39,8 +39,7 @@ struct queue {
     VEC(struct work_details) details;
     size_t submitted;
     struct arena arena;
-    uint64_t budget; /* what `check auto` may still spend */
-    bool malformed;  /* a piece of work made no sense, which the next run reports */
+    bool malformed; /* a piece of work made no sense, which the next run reports */
 };
 
 struct worker {
@@ -48,6 +47,7 @@ struct worker {
     struct checker *checker;
     VEC(struct object *) objects;
     struct queue queue;
+    uint64_t budget;             /* what `check auto` may still spend */
     struct results *reference;   /* what rivals are compared with; or NULL */
     struct debugging *debugging; /* while the debugger is open, the queue and the checker are its */
 };
