@@ -109,7 +109,7 @@ static double bank_conflicts(const struct subject *s, struct text *out)
     double conflicts = both(s, "shared", "conflicts"), wavefronts = both(s, "shared", "wavefronts");
     text_addf(out,
               "Lanes queue for the same bank of %s, which takes %.1f times the wavefronts that it "
-              "need. Pad each row by one element, or let neighbouring lanes use neighbouring "
+              "needs. Pad each row by one element, or let neighbouring lanes use neighbouring "
               "words: `map banks` shows the queues.",
               culprit(s, "conflicted"), wavefronts / fmax(wavefronts - conflicts, 1));
     return conflicts * price.wavefront;

@@ -10,8 +10,7 @@
 static bool gather(struct call *call, json_t *profile)
 {
     struct session *session = call->session;
-    if (!trial_check(session, call->err) ||
-        (session_on_gpu(session) && !trial_time(session, false, profile, call->err)))
+    if (!trial_check(session, call->err) || !trial_time(session, false, profile, call->err))
         return false;
     json_t *counts = trial_count(session, call->err);
     json_t *occupancy = counts ? trial_occupancy(session, call->err) : NULL;

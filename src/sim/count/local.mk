@@ -11,3 +11,7 @@ libsim_a_SOURCES += \
 	src/sim/map/map.c src/sim/map/map.h \
 	src/sim/map/requests.c \
 	src/sim/map/survey.h
+
+TESTS += tests/profiling.py
+EXTRA_DIST += tests/profiling.py tests/cases/counters tests/cases/occupancy.cu \
+	tests/cases/patterns.cu
