@@ -115,6 +115,7 @@ static bool replay(struct session *session, const struct entry *entry, struct di
     if (request_is_work(entry->kind)) {
         struct request run = queue_run_request(session, UNTIL_DEVICE, 0);
         run.run.check = CHECK_OFF;
+        run.run.time_limit = 0; /* it has ended before, perhaps under a longer limit */
         send_request(session, &run);
     }
     if (!receive(session, &response, err))
