@@ -1,7 +1,8 @@
 # One flat build. Each part lists its own files in a local.mk, included at the end.
 
 AM_CPPFLAGS = -I$(srcdir)/src -D_GNU_SOURCE \
-	$(JANSSON_CFLAGS) $(MD4C_CFLAGS) $(READLINE_CFLAGS) $(UTF8PROC_CFLAGS) $(XXHASH_CFLAGS)
+	$(JANSSON_CFLAGS) $(MD4C_CFLAGS) $(PNG_CFLAGS) $(READLINE_CFLAGS) \
+	$(UTF8PROC_CFLAGS) $(XXHASH_CFLAGS)
 # The simulator and the shell must round as CUDA and C say, so the compiler may fuse nothing.
 AM_CFLAGS = -std=c17 -pthread -ffp-contract=off -ftree-vectorize \
 	-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla \

@@ -17,6 +17,7 @@ AC_PATH_PROG([PYTHON], [python3], [python3])
 PKG_CHECK_MODULES([READLINE], [readline])
 PKG_CHECK_MODULES([JANSSON], [jansson >= 2.11])
 PKG_CHECK_MODULES([MD4C], [md4c])
+PKG_CHECK_MODULES([PNG], [libpng >= 1.6.22])
 PKG_CHECK_MODULES([UTF8PROC], [libutf8proc])
 PKG_CHECK_MODULES([XXHASH], [libxxhash >= 0.8])
 GRIDSH_CUDA

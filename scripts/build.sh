@@ -44,6 +44,7 @@ quietly() {
 # Each row is a Debian package, and a command that succeeds when it is not needed.
 build_packages='
     gcc             have cc
+    g++             have c++
     libc6-dev       cc -E -include stdio.h -x c /dev/null
     make            have make
     autoconf        have autoreconf
@@ -52,6 +53,7 @@ build_packages='
     libreadline-dev pkg-config readline
     libjansson-dev  pkg-config jansson
     libmd4c-dev     pkg-config md4c
+    libpng-dev      pkg-config libpng
     libutf8proc-dev pkg-config libutf8proc
     libxxhash-dev   pkg-config libxxhash'
 

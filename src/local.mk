@@ -64,6 +64,7 @@ gridsh_worker_SOURCES = \
 	src/worker/devices.c \
 	src/worker/fill.c \
 	src/worker/formula.c src/worker/formula.h \
+	src/worker/host.c \
 	src/worker/main.c \
 	src/worker/modules.c \
 	src/worker/objects.c \
@@ -71,6 +72,7 @@ gridsh_worker_SOURCES = \
 	src/worker/replies.c \
 	src/worker/sass.c \
 	src/worker/study.c \
+	src/worker/results.c src/worker/results.h \
 	src/worker/timing.c \
 	src/worker/trial.c src/worker/trial.h \
 	src/worker/worker.h
@@ -92,6 +94,7 @@ gridsh_SOURCES = \
 	src/session/eval.c src/session/eval.h \
 	src/session/execute.c src/session/execute.h \
 	src/session/fit.c src/session/fit.h \
+	src/session/host.c src/session/host.h \
 	src/session/journal.c src/session/journal.h \
 	src/session/launch.c src/session/launch.h \
 	src/session/link.c src/session/link.h \
@@ -101,6 +104,7 @@ gridsh_SOURCES = \
 	src/session/printf.c src/session/printf.h \
 	src/session/program.c src/session/program.h \
 	src/session/queue.c src/session/queue.h \
+	src/session/raster.c src/session/raster.h \
 	src/session/remote.c src/session/remote.h \
 	src/session/script.c src/session/script.h \
 	src/session/session.c src/session/session.h \
@@ -110,21 +114,28 @@ gridsh_SOURCES = \
 	src/session/terms.c \
 	src/session/trial.c src/session/trial.h \
 	src/session/variables.c src/session/variables.h \
+	src/session/variant.c src/session/variant.h \
 	src/session/workspace.c src/session/workspace.h \
 	src/view/debug.c src/view/debug.h \
 	src/view/debug_values.c \
 	src/view/device.c \
 	src/view/elements.c \
 	src/view/figures.c src/view/figures.h \
+	src/view/frame.c \
 	src/view/launch.c \
 	src/view/listing.c \
 	src/view/map.c src/view/map.h \
 	src/view/markdown.c \
 	src/view/occupancy.c \
+	src/view/palette.c \
+	src/view/picture.c src/view/picture.h \
+	src/view/plot.c \
 	src/view/problem.c \
 	src/view/profile.c \
 	src/view/sass.c \
+	src/view/sweep.c \
 	src/view/text.c src/view/text.h \
+	src/view/timing.c src/view/timing.h \
 	src/view/values.c \
 	src/view/view.c src/view/view.h \
 	src/lesson/catalogue.c src/lesson/catalogue.h \
@@ -135,7 +146,9 @@ gridsh_SOURCES = \
 	src/commands/assembly.c \
 	src/commands/command.h \
 	src/commands/debug.c \
+	src/commands/compare.c \
 	src/commands/device.c \
+	src/commands/drawing.c src/commands/drawing.h \
 	src/commands/edit.c \
 	src/commands/expect.c \
 	src/commands/files.c \
@@ -144,14 +157,18 @@ gridsh_SOURCES = \
 	src/commands/list.c \
 	src/commands/map.c \
 	src/commands/memory.c \
+	src/commands/plot.c \
 	src/commands/print.c \
 	src/commands/profile.c \
 	src/commands/quit.c \
 	src/commands/run.c \
 	src/commands/set.c \
+	src/commands/show.c \
 	src/commands/streams.c \
+	src/commands/sweep.c \
 	src/commands/table.c \
 	src/commands/texture.c \
+	src/commands/time.c \
 	src/shell/complete.c src/shell/complete.h \
 	src/shell/main.c \
 	src/shell/options.c src/shell/options.h \
@@ -161,4 +178,4 @@ gridsh_SOURCES = \
 gridsh_CPPFLAGS = $(AM_CPPFLAGS) -DBINDIR='"$(bindir)"' \
 	-DPKGLIBEXECDIR='"$(pkglibexecdir)"' -DPKGDATADIR='"$(pkgdatadir)"' -DSRCDIR='"$(srcdir)"'
 gridsh_LDADD = liblang.a libwire.a libbase.a \
-	$(READLINE_LIBS) $(JANSSON_LIBS) $(MD4C_LIBS) $(UTF8PROC_LIBS) -lm
+	$(READLINE_LIBS) $(JANSSON_LIBS) $(MD4C_LIBS) $(PNG_LIBS) $(UTF8PROC_LIBS) -lm

@@ -8,3 +8,7 @@ shell_tests = tests/command_line.py tests/kernels.py tests/language.py tests/rec
 	tests/terminal.py
 TESTS += $(shell_tests)
 EXTRA_DIST += $(shell_tests) bench/launch_loop.cu bench/shell.py
+
+measuring_tests = tests/drawing.py tests/measuring.py
+TESTS += $(measuring_tests)
+EXTRA_DIST += $(measuring_tests) bench/timing.cu bench/timing.py docs/measuring.md

@@ -69,16 +69,18 @@ struct command {
     bool (*run)(struct call *call);
 };
 
-#define COMMANDS(X)                                                                                \
-    X(help)                                                                                        \
-    X(lesson)                                                                                      \
-    X(next)                                                                                        \
-    X(back)                                                                                        \
-    X(load)                                                                                        \
-    X(list)                                                                                        \
-    X(edit) X(ptx) X(sass) X(save) X(run) X(set) X(check) X(debug) X(profile) X(occupancy) X(map)  \
-        X(print) X(expect) X(copy) X(texture) X(free) X(stream) X(event) X(record) X(wait) X(sync) \
-            X(devices) X(device) X(source) X(reset) X(quit)
+#define COMMANDS(X)                                                                               \
+    X(help)                                                                                       \
+    X(lesson)                                                                                     \
+    X(next)                                                                                       \
+    X(back)                                                                                       \
+    X(load)                                                                                       \
+    X(list)                                                                                       \
+    X(edit)                                                                                       \
+    X(ptx) X(sass) X(save) X(run) X(set) X(check) X(debug) X(time) X(compare) X(sweep) X(profile) \
+        X(occupancy) X(map) X(print) X(show) X(plot) X(expect) X(copy) X(texture) X(free)         \
+            X(stream) X(event) X(record) X(wait) X(sync) X(devices) X(device) X(source) X(reset)  \
+                X(quit)
 
 #define X(name) extern const struct command cmd_##name;
 COMMANDS(X)
@@ -94,6 +96,7 @@ void offer_word(struct completer *completer, const char *word);
 void complete_names(struct completer *completer);
 void complete_definitions(struct completer *completer);
 void complete_launch(struct completer *completer);
+void complete_timed_launch(struct completer *completer);
 void complete_files(struct completer *completer);
 
 /* FOLDER is "lessons" or "help". */
@@ -106,6 +109,8 @@ bool course_leave(struct shell *shell, struct diag *err);
 bool load_file(struct call *call, const char *path);
 /* As trial_occupancy, but it is an error if the toolkit cannot tell. */
 json_t *occupancy_of_trial(struct call *call);
+/* Take "warm" or "cold" if one comes next. Returns whether it was "cold". */
+bool accept_cache(struct parser *p);
 /* Take "on STREAM" if it comes next, and then the statement's end. */
 bool parse_on_stream(struct call *call, uint32_t *stream);
 

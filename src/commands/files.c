@@ -1,11 +1,12 @@
 /* load, source and save. */
-#include "commands/command.h"
+#include "commands/drawing.h"
 
 #include "base/file.h"
 #include "session/define.h"
 #include "session/queue.h"
 #include "session/script.h"
 #include "session/workspace.h"
+#include "view/timing.h"
 
 #include <stdlib.h>
 
@@ -75,20 +76,24 @@ static bool may_write(const struct session *session, const char *path, struct di
     return true;
 }
 
-static bool save_run(struct call *call)
+static bool save_text(struct call *call, const char *path)
 {
     struct session *session = call->session;
     struct text text = {0};
-    char *path = path_resolve(session->folder, call->words[0]);
     bool ok = queue_settle(session, call->err) && may_write(session, path, call->err);
     if (ends_with(path, ".cu") || ends_with(path, ".cuh"))
         write_code(session, &text);
     else if (ends_with(path, ".gsh"))
         text_add(&text, text_string(&session->transcript));
+    else if (ends_with(path, ".csv") && json_object_get(session->last, "points"))
+        sweep_format_csv(&text, session->last);
+    else if (ends_with(path, ".csv"))
+        ok = fail(call->err, "there is no sweep to save") ||
+             hint(call->err, "A .csv file gets the table of a `sweep`, straight after it.");
     else
         ok = fail(call->err, "the name '%s' does not say what to save", call->words[0]) ||
-             hint(call->err,
-                  "End it in .cu for your device code, or .gsh for a script of all your work.");
+             hint(call->err, "End it in .cu for your device code, .gsh for a script of all your "
+                             "work, .csv for a sweep, or .png for a picture.");
     ok = ok &&
          (!session->transcript_full || !ends_with(path, ".gsh") ||
           fail(call->err, "there have been too many statements to keep")) &&
@@ -96,8 +101,18 @@ static bool save_run(struct call *call)
          file_replace(path, text.at, text.length, call->err);
     if (ok)
         emit(session, "save", json_pack("{so}", "file", json_text(path)));
-    free(path);
     text_free(&text);
+    return ok;
+}
+
+static bool save_run(struct call *call)
+{
+    char *path = path_resolve(call->session->folder, call->words[call->word_count - 1]);
+    bool ok = ends_with(path, ".png") ? save_picture(call, path)
+              : call->word_count == 1 ? save_text(call, path)
+                                      : fail(call->err, "an array is saved as a picture") ||
+                                            hint(call->err, "End the file's name in .png.");
+    free(path);
     return ok;
 }
 
@@ -133,14 +148,16 @@ const struct command cmd_source = {
 
 const struct command cmd_save = {
     .name = "save",
-    .usage = "save FILE.cu\nsave FILE.gsh",
+    .usage = "save FILE.cu\nsave FILE.gsh\nsave FILE.csv\nsave ARRAY FILE.png",
     .group = GROUP_CODE,
     .syntax = SYNTAX_WORDS,
     .least_words = 1,
-    .most_words = 1,
+    .most_words = SIZE_MAX,
     .help = "A .cu file gets your device code, for `load` or for nvcc. A .gsh file gets a script "
             "of every statement that changed "
-            "something, which `source` or `gridsh FILE` runs again.",
+            "something, which `source` or `gridsh FILE` runs again.\n\n"
+            "A .csv file gets the table of the `sweep` that has just run. A .png file gets an "
+            "array as `show` draws it, with a pixel for each element.",
     .example = "__global__ void zero(int *x) { x[threadIdx.x] = 0; }\nsave zero.cu",
     .complete = complete_files,
     .run = save_run,

@@ -178,8 +178,11 @@ static bool read_one(struct reader *reader, const struct outline *outline, unsig
     d->is_kernel = is_function && span_mentions(outline->head, "__global__");
     d->holds_state = !is_function && outline->kind >= OUTLINE_TYPE &&
                      span_mentions(outline->head, "__device__ __constant__ __managed__");
-    d->optional = d->is_kernel || (!qualified && outline->kind >= OUTLINE_TYPE &&
-                                   reader->copy.cuda && !span_mentions(outline->head, "namespace"));
+    d->is_host =
+        !reader->copy.cuda && !depth && at_host_function((struct lexer){.rest = outline->at});
+    d->optional = d->is_kernel || d->is_host ||
+                  (!qualified && outline->kind >= OUTLINE_TYPE && reader->copy.cuda &&
+                   !span_mentions(outline->head, "namespace"));
     if (outline->kind == OUTLINE_MACRO && qualified)
         text_addf(&reader->device_words, " %s", text_string(&names));
     if (outline->kind == OUTLINE_NAMESPACE || outline->kind == OUTLINE_CONDITIONAL)
@@ -272,6 +275,27 @@ bool definitions_read(struct span code, struct definition **first, struct text *
     text_free(&reader.device_words);
     text_free(&text);
     return ok;
+}
+
+static char *copy_of(const char *string)
+{
+    return string ? xstrdup(string) : NULL;
+}
+
+struct definition *definition_copy(const struct definition *definition)
+{
+    struct definition *copy = xmalloc(sizeof *copy), **tail = &copy->members;
+    *copy = *definition;
+    copy->source.name = xstrdup(definition->source.name);
+    copy->source.text = xstrdup(definition->source.text);
+    copy->key = xstrdup(definition->key);
+    copy->names = xstrdup(definition->names);
+    copy->label = copy_of(definition->label);
+    copy->origin = copy_of(definition->origin);
+    copy->next = NULL;
+    for (const struct definition *m = definition->members; m; m = m->next, tail = &(*tail)->next)
+        *tail = definition_copy(m);
+    return copy;
 }
 
 void definition_free(struct definition *definition)

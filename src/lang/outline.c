@@ -115,6 +115,25 @@ bool at_device_code(struct lexer lexer)
     return spans_lines && (token.kind == TOKEN_STRING || token.kind == TOKEN_END);
 }
 
+bool at_host_function(struct lexer lexer)
+{
+    struct token token = lex(&lexer);
+    unsigned words = 0;
+    if (!token_among(token, TYPE_WORDS " static inline __host__ size_t") ||
+        token_among(token, TYPE_KEYWORDS))
+        return false;
+    for (; token.kind == TOKEN_NAME || token_among(token, "* &"); token = lex(&lexer)) {
+        if (token_among(token, "__global__ __device__ constexpr"))
+            return false;
+        words += token.kind == TOKEN_NAME;
+    }
+    struct span parameters;
+    return words >= 2 && token_is(token, "(") &&
+           (!skip_brackets(&lexer, &parameters) || token_is(peek(lexer), "{") ||
+            (peek(lexer).kind == TOKEN_END &&
+             (!span_length(parameters) || span_length(parameter_name(parameters)))));
+}
+
 static void add_name(struct outline *outline, struct span name)
 {
     text_addf(&outline->names, "%s%.*s", outline->names.length ? " " : "", SPAN_ARGS(name));

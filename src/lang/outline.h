@@ -33,6 +33,8 @@ struct outline {
 
 /* Whether a statement that starts here is device code. */
 bool at_device_code(struct lexer lexer);
+/* Whether a plain C function starts here, as "void add(float *c" does and "dim3 b(4" does not. */
+bool at_host_function(struct lexer lexer);
 
 /* Read the piece that starts at LEXER. False if the text ends before it does. Either way the
  * caller frees outline->names. */

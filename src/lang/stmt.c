@@ -75,7 +75,7 @@ static bool declarator(struct parser *p, struct declarator *d)
     struct span open = p->token.at;
     if (parser_open(p, "(")) {
         if (token_is(p->token, ")") || (at_type(p) && !token_is(parser_peek(p), "(")))
-            return fail_at(p->err, d->at, "the shell has no host functions") ||
+            return fail_at(p->err, d->at, "a function needs a body in braces") ||
                    hint(p->err, "Put __global__ before it to make a kernel, or __device__ to make "
                                 "a function that kernels can call.");
         return (d->value = parse_list(p, open, ")"));
@@ -426,7 +426,8 @@ static struct stmt *any_statement(struct parser *p, bool in_loop)
     struct span kind;
     if (parser_accept(p, ";"))
         return node(p, STMT_BLOCK);
-    if (command_syntax(p) == SYNTAX_NONE && at_device_code(lexer_here(p)))
+    if (command_syntax(p) == SYNTAX_NONE &&
+        (at_device_code(lexer_here(p)) || at_host_function(lexer_here(p))))
         return device_code(p);
     if (parser_accept(p, "{"))
         return block(p, in_loop);

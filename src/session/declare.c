@@ -177,7 +177,9 @@ bool declare(struct session *session, const struct stmt *declaration, struct dia
     struct evaluator ev = evaluator_start(session, err);
     bool ok = true;
     for (const struct declarator *d = declaration->declarators; ok && d; d = d->next)
-        if (!(ok = declare_one(&ev, d, declaration->memory)))
+        if ((ok = declare_one(&ev, d, declaration->memory)))
+            symbol_add_to_recipe(session, d->name, declaration->at);
+        else
             diag_locate(err, d->at);
     evaluator_end(&ev);
     return ok;

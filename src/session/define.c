@@ -111,6 +111,21 @@ static void note_overloads(struct session *session, const struct definition *ker
                   kernel->names);
 }
 
+/* A forgotten __global__ must not cost the learner a kernel. */
+static bool spares_device_code(const struct session *session, const struct definitions *added,
+                               struct diag *err)
+{
+    for (size_t i = 0; i < added->count; i++) {
+        const struct definition *d = added->at[i], *old = program_find(session, d->names);
+        if (d->is_host && old && !old->is_host)
+            return fail(err, "%s is device code, but this would make it a host function",
+                        d->names) ||
+                   hint(err, "Put %s before it, or give the host function another name.",
+                        old->is_kernel ? "__global__" : "__device__");
+    }
+    return true;
+}
+
 static json_t *kernel_names(const struct definitions *added)
 {
     json_t *names = json_array();
@@ -132,7 +147,8 @@ static bool finish(struct intake *intake, bool ok, const char *loaded)
     for (size_t i = 0; i < intake->revision.added.count; i++)
         VEC_PUSH(&added, intake->revision.added.at[i]);
 
-    ok = ok && program_revise(session, &intake->revision, intake->err);
+    ok = ok && spares_device_code(session, &added, intake->err) &&
+         program_revise(session, &intake->revision, intake->err);
     for (size_t i = 0; ok && i < intake->files.count; i++)
         forget_files_of(program, intake->files.at[i].origin);
     for (size_t i = 0; i < intake->files.count; i++) {
@@ -147,6 +163,12 @@ static bool finish(struct intake *intake, bool ok, const char *loaded)
         if (added.at[i]->is_kernel && starts_with(added.at[i]->key, "function") &&
             !strstr(added.at[i]->source.text, "template"))
             note_overloads(session, added.at[i], &added);
+    for (size_t i = 0; ok && i < added.count; i++)
+        if (added.at[i]->is_host)
+            emit_note(session,
+                      "%s is a host function, for `compare cpu`. With __global__ before it, it "
+                      "would be a kernel",
+                      added.at[i]->names);
     if (ok && loaded)
         emit(session, "load",
              json_pack("{so so so}", "file", json_text(loaded), "kernels", kernel_names(&added),

@@ -35,6 +35,22 @@ static bool run_expression(struct session *session, const struct expr *e, bool q
     return ok;
 }
 
+/* An assignment outside any block is a part of how its target was made. */
+static bool run_expression_statement(struct session *session, const struct stmt *s,
+                                     struct diag *err)
+{
+    const struct expr *target = s->value;
+    if (!run_expression(session, s->value, false, err))
+        return false;
+    if (session->control_depth || target->kind < EXPR_ASSIGN || target->kind == EXPR_COMMA)
+        return true;
+    while (target->left)
+        target = target->left;
+    if (target->kind == EXPR_NAME)
+        symbol_add_to_recipe(session, target->name, s->at);
+    return true;
+}
+
 static bool test(struct session *session, const struct expr *e, bool *holds, struct diag *err)
 {
     struct evaluator ev = evaluator_start(session, err);
@@ -144,7 +160,7 @@ static enum flow dispatch(struct session *session, const struct stmt *s, struct 
     case STMT_DECLARATION:
         return flow_of(declare(session, s, err));
     case STMT_EXPRESSION:
-        return flow_of(run_expression(session, s->value, false, err));
+        return flow_of(run_expression_statement(session, s, err));
     case STMT_LAUNCH:
         return flow_of(launch_queue(session, s, err) &&
                        launch_finish(session, launch_stream(session), err));

@@ -35,14 +35,15 @@ static struct definitions choose(const struct definitions *all, const struct def
     struct definitions pending = {0}, used = {0};
     for (size_t i = 0; i < all->count; i++) {
         struct definition *d = all->at[i];
-        if ((chosen[i] = !d->optional || (all_kernels && d->is_kernel) ||
-                         definitions_hold(roots, d) || text_mentions(instances, d)))
+        if (!d->is_host && (chosen[i] = !d->optional || (all_kernels && d->is_kernel) ||
+                                        definitions_hold(roots, d) || text_mentions(instances, d)))
             VEC_PUSH(&pending, d);
     }
     while (pending.count) {
         const struct definition *user = pending.at[--pending.count];
         for (size_t i = 0; i < all->count; i++)
-            if (!chosen[i] && (chosen[i] = definition_mentions(user, all->at[i])))
+            if (!chosen[i] && !all->at[i]->is_host &&
+                (chosen[i] = definition_mentions(user, all->at[i])))
                 VEC_PUSH(&pending, all->at[i]);
     }
     for (size_t i = 0; i < all->count; i++)

@@ -7,13 +7,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-static bool show(struct evaluator *ev, const struct values *values)
-{
-    const struct front_end *front = &ev->session->front;
-    return ev->session->muted || front->emit_values(front->context, values, ev->err);
-}
-
-static bool show_slice(struct evaluator *ev, const char *name, const struct operand *slice)
+static bool show_slice(struct evaluator *ev, struct values_taker taker, const char *name,
+                       const struct operand *slice)
 {
     struct values values = {name,
                             slice->type,
@@ -24,7 +19,7 @@ static bool show_slice(struct evaluator *ev, const char *name, const struct oper
                             .array = slice->array,
                             .first = slice_first(slice)};
     memcpy(values.dims, slice->dims, sizeof values.dims);
-    return show(ev, &values);
+    return taker.take(taker.context, &values, ev->err);
 }
 
 static void trace_read(struct session *session, const struct operand *slice)
@@ -46,8 +41,8 @@ static void trace_read(struct session *session, const struct operand *slice)
 }
 
 /* A formula over an array is worked out into an array of its own. */
-static bool show_formula(struct evaluator *ev, const char *name, const struct expr *e,
-                         const struct operand *domain)
+static bool show_formula(struct evaluator *ev, struct values_taker taker, const char *name,
+                         const struct expr *e, const struct operand *domain)
 {
     struct operand value;
     struct array *scratch;
@@ -62,13 +57,13 @@ static bool show_formula(struct evaluator *ev, const char *name, const struct ex
     struct operand all = whole_array(ev, scratch);
     all.first_label = domain->first_label;
     ok = array_fill(ev->session, scratch, 0, slice_length(&all), value.parts, ev->err) &&
-         show_slice(ev, name, &all);
+         show_slice(ev, taker, name, &all);
     array_destroy(ev->session, scratch);
     return ok;
 }
 
-static bool show_operand(struct evaluator *ev, const char *name, const struct expr *e,
-                         struct operand *value)
+static bool show_operand(struct evaluator *ev, struct values_taker taker, const char *name,
+                         const struct expr *e, struct operand *value)
 {
     char bytes[MAX_PARTS * sizeof(union number)];
     if (value->kind == OPERAND_STRING || value->kind == OPERAND_RECORD) {
@@ -78,12 +73,13 @@ static bool show_operand(struct evaluator *ev, const char *name, const struct ex
     }
     if (value->kind == OPERAND_SLICE && !value->part) {
         trace_read(ev->session, value);
-        return show_slice(ev, name, value);
+        return show_slice(ev, taker, name, value);
     }
     if (!operand_load(ev, e, value))
         return false;
     operand_store(value, bytes);
-    return show(ev, &(struct values){name, value->type, .count = 1, .bytes = bytes});
+    return taker.take(taker.context,
+                      &(struct values){name, value->type, .count = 1, .bytes = bytes}, ev->err);
 }
 
 /* Whether E is an array or some of it, as opposed to something worked out from one. */
@@ -95,7 +91,7 @@ static bool is_place(const struct evaluator *ev, const struct expr *e)
     return e->kind == EXPR_NAME;
 }
 
-bool print_expression(struct evaluator *ev, const struct expr *e)
+bool expression_values(struct evaluator *ev, const struct expr *e, struct values_taker taker)
 {
     struct operand value = {0};
     char *name = span_copy(e->at);
@@ -104,11 +100,23 @@ bool print_expression(struct evaluator *ev, const struct expr *e)
     bool ok = (asks_how_far || queue_sync(ev->session, ev->err)) &&
               (is_place(ev, e) || find_free_domain(ev, e, &value));
     if (ok && value.kind)
-        ok = show_formula(ev, name, e, &value);
+        ok = show_formula(ev, taker, name, e, &value);
     else if (ok)
-        ok = eval_operand(ev, e, &value) && (!value.kind || show_operand(ev, name, e, &value));
+        ok = eval_operand(ev, e, &value) &&
+             (!value.kind || show_operand(ev, taker, name, e, &value));
     if (!ok)
         diag_locate(ev->err, e->at);
     free(name);
     return ok;
+}
+
+static bool emit_values(void *context, const struct values *values, struct diag *err)
+{
+    const struct session *session = context;
+    return session->muted || session->front.emit_values(session->front.context, values, err);
+}
+
+bool print_expression(struct evaluator *ev, const struct expr *e)
+{
+    return expression_values(ev, e, (struct values_taker){emit_values, ev->session});
 }

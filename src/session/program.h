@@ -44,6 +44,7 @@ struct program {
     VEC(struct variable *) variables;
     VEC(struct loaded_file) files;
     VEC(struct known_constant) constants;
+    const struct program *original; /* that it is a copy of, whose variables' values it takes */
 };
 
 void program_free(struct session *session, struct program *program);

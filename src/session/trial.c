@@ -47,6 +47,17 @@ json_t *trial_occupancy(struct session *session, struct diag *err)
     return ask(session, REQUEST_OCCUPANCY, err);
 }
 
+json_t *trial_measure(struct session *session, bool cold, struct diag *err)
+{
+    json_t *figures = json_copy(queue_latest(session));
+    if (!trial_check(session, err) || !trial_time(session, cold, figures, err))
+        return json_decref(figures), NULL;
+    bool dominates = 2 * get_number(figures, "overhead_us") >= get_number(figures, "time_us");
+    json_object_set_new(figures, "cache", json_string(cold ? "cold" : "warm"));
+    json_object_set_new(figures, "overhead_dominates", json_boolean(dominates));
+    return figures;
+}
+
 void session_set_last(struct session *session, json_t *figures)
 {
     json_incref(figures);

@@ -23,6 +23,10 @@ json_t *trial_count(struct session *session, struct diag *err);
 /* The fields of the `occupancy` event, likewise. There are none if the toolkit cannot tell. */
 json_t *trial_occupancy(struct session *session, struct diag *err);
 
+/* Check the launch and time it. Returns the fields of its `launch` event, with those of trial_time,
+ * `cache` and `overhead_dominates`; or NULL. */
+json_t *trial_measure(struct session *session, bool cold, struct diag *err);
+
 /* Make FIGURES what `last` stands for. The caller keeps its reference. */
 void session_set_last(struct session *session, json_t *figures);
 

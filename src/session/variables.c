@@ -50,13 +50,14 @@ static bool read_type(struct session *session, const struct definition *d, const
 }
 
 /* An initialiser of a type that we cannot read may hold addresses in the old module. */
-static bool keeps_value(const struct variable *old, const struct variable *fresh)
+static bool keeps_value(const struct variable *old, const struct variable *fresh, bool copied)
 {
     struct outline outline;
     definition_outline(fresh->definition, &outline);
     text_free(&outline.names);
-    return old->definition == fresh->definition &&
-           streq(old->array->info.name, fresh->array->info.name) &&
+    bool same = copied ? streq(old->definition->key, fresh->definition->key)
+                       : old->definition == fresh->definition;
+    return same && streq(old->array->info.name, fresh->array->info.name) &&
            type_equal(old->array->info.type, fresh->array->info.type) &&
            array_size(&old->array->info) == array_size(&fresh->array->info) &&
            !(fresh->array->opaque && outline.initialised);
@@ -66,9 +67,11 @@ static bool carry_over(struct search *search, const struct variable *fresh)
 {
     const struct program *program = &search->session->workspace->program;
     const struct array_info *info = &fresh->array->info;
+    bool copied = program->original && !program->variables.count;
+    program = copied ? program->original : program;
     for (size_t i = 0; i < program->variables.count; i++) {
         const struct variable *old = program->variables.at[i];
-        if (!keeps_value(old, fresh))
+        if (!keeps_value(old, fresh, copied))
             continue;
         struct term position = {TERM_POSITION, SCALAR_I64, .height = 1}, loads[MAX_PARTS],
                     *parts[MAX_PARTS];

@@ -26,6 +26,7 @@ static void symbol_free(struct session *session, struct symbol *symbol)
         else if (symbol->kind == SYMBOL_EVENT)
             session->events.at[id].taken = false;
     }
+    text_free(&symbol->recipe);
     free(symbol);
 }
 
@@ -96,6 +97,14 @@ bool symbol_declare(struct session *session, const struct symbol *symbol, struct
     *fresh = *symbol;
     VEC_PUSH(&workspace->symbols, fresh);
     return !old || symbol_remove(session, old, err);
+}
+
+void symbol_add_to_recipe(struct session *session, const char *name, struct span statement)
+{
+    enum { LONGEST = 1 << 16 }; /* after which only the beginning is followed */
+    struct symbol *symbol = symbol_find(session, name);
+    if (symbol && symbol->recipe.length < LONGEST)
+        text_addf(&symbol->recipe, "%.*s\n", SPAN_ARGS(statement));
 }
 
 const char *symbol_kind_name(const struct symbol *symbol)

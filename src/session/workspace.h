@@ -40,6 +40,7 @@ bool symbol_name_is_free(const struct session *session, const char *name, struct
 /* Takes over what SYMBOL holds, and replaces any of that name in the same scope. */
 bool symbol_declare(struct session *session, const struct symbol *symbol, struct diag *err);
 bool symbol_remove(struct session *session, struct symbol *symbol, struct diag *err);
+void symbol_add_to_recipe(struct session *session, const char *name, struct span statement);
 const char *symbol_kind_name(const struct symbol *symbol); /* "an array" */
 
 /* Returns what scope_leave needs. */

@@ -1,5 +1,7 @@
 #include "base/file.h"
+#include "view/picture.h"
 #include "view/text.h"
+#include "view/timing.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -109,6 +111,9 @@ static const struct {
     {"profile", render_profile, false},   {"sass", render_sass, false},
     {"trace", render_trace, false},       {"unchecked", render_unchecked, true},
     {"value", render_value, false},       {"warning", render_warning, true},
+    {"time", render_time, false},         {"compare", render_compare, false},
+    {"sweep", render_sweep, false},       {"show", render_show, false},
+    {"plot", render_plot, false},
 };
 
 static void aim(struct view *view, FILE *file)
@@ -135,7 +140,30 @@ void view_settle(struct view *view)
     if (view->line_open)
         putchar('\n');
     view->line_open = false;
+    view->frame_lines = 0;
     fflush(stdout);
+}
+
+bool view_can_redraw(void)
+{
+    const char *term = getenv("TERM");
+    return isatty(STDOUT_FILENO) && !(term && streq(term, "dumb"));
+}
+
+/* Clear the way for an event. False if it is to be left out. */
+static bool make_way(struct view *view, renderer *render)
+{
+    bool is_report = render == render_work || render == render_batch || render == render_unchecked;
+    if (is_report && view->between_frames && view_can_redraw())
+        return false;
+    if (render == render_output)
+        view->frame_lines = 0;
+    if (render == render_output || render == render_running ||
+        (view->frame_lines && (render == render_show || render == render_plot)))
+        clear_bar(view);
+    else if (render != render_work)
+        view_settle(view);
+    return true;
 }
 
 void view_event(struct view *view, const json_t *event)
@@ -147,12 +175,8 @@ void view_event(struct view *view, const json_t *event)
         putchar('\n');
     }
     for (size_t i = 0; !view->json && i < COUNT(renderers); i++) {
-        if (!streq(name, renderers[i].event))
+        if (!streq(name, renderers[i].event) || !make_way(view, renderers[i].render))
             continue;
-        if (renderers[i].render == render_output || renderers[i].render == render_running)
-            clear_bar(view);
-        else if (renderers[i].render != render_work)
-            view_settle(view);
         aim(view, renderers[i].aside && !get_flag(event, "expected") ? stderr : stdout);
         renderers[i].render(view, event);
     }

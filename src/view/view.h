@@ -30,6 +30,8 @@ void view_event(struct view *view, const json_t *event);
 bool view_values(struct view *view, const struct values *values, struct diag *err);
 /* Leave the cursor at the start of a clear line, as a prompt needs. */
 void view_settle(struct view *view);
+/* Whether standard output is a terminal on which the cursor can go back. */
+bool view_can_redraw(void);
 void view_free(struct view *view);
 
 #endif

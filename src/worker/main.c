@@ -13,16 +13,28 @@
 #include <unistd.h>
 
 static handler *const handlers[REQUEST_KIND_COUNT] = {
-    [REQUEST_HELLO] = handle_hello,     [REQUEST_DEVICES] = handle_devices,
-    [REQUEST_LOAD] = handle_load,       [REQUEST_PTX] = handle_ptx,
-    [REQUEST_ARRAY] = handle_array,     [REQUEST_TEXTURE] = handle_texture,
-    [REQUEST_RELEASE] = handle_release, [REQUEST_WRITE] = handle_write,
-    [REQUEST_READ] = handle_read,       [REQUEST_FILL] = handle_fill,
-    [REQUEST_FOLD] = handle_fold,       [REQUEST_WRITER] = handle_writer,
-    [REQUEST_RUN] = handle_run,         [REQUEST_DIGEST] = handle_digest,
-    [REQUEST_TIME] = handle_time,       [REQUEST_DEBUG] = handle_debug,
-    [REQUEST_COUNT] = handle_count,     [REQUEST_OCCUPANCY] = handle_occupancy,
-    [REQUEST_MAP] = handle_map,         [REQUEST_SASS] = handle_sass,
+    [REQUEST_HELLO] = handle_hello,
+    [REQUEST_DEVICES] = handle_devices,
+    [REQUEST_LOAD] = handle_load,
+    [REQUEST_PTX] = handle_ptx,
+    [REQUEST_ARRAY] = handle_array,
+    [REQUEST_TEXTURE] = handle_texture,
+    [REQUEST_RELEASE] = handle_release,
+    [REQUEST_WRITE] = handle_write,
+    [REQUEST_READ] = handle_read,
+    [REQUEST_FILL] = handle_fill,
+    [REQUEST_FOLD] = handle_fold,
+    [REQUEST_WRITER] = handle_writer,
+    [REQUEST_RUN] = handle_run,
+    [REQUEST_DIGEST] = handle_digest,
+    [REQUEST_TIME] = handle_time,
+    [REQUEST_RESULTS] = handle_results,
+    [REQUEST_HOST_CALL] = handle_host_call,
+    [REQUEST_DEBUG] = handle_debug,
+    [REQUEST_COUNT] = handle_count,
+    [REQUEST_OCCUPANCY] = handle_occupancy,
+    [REQUEST_MAP] = handle_map,
+    [REQUEST_SASS] = handle_sass,
 };
 
 static bool in_order(const struct worker *worker, enum request_kind kind, struct diag *err)
@@ -96,6 +108,7 @@ int main(void)
 
     debug_close(&worker);
     queue_clear(&worker.queue);
+    results_free(worker.reference);
     objects_release(&worker);
     if (worker.device) {
         checker_destroy(worker.checker);

@@ -1,0 +1,202 @@
+/* compare: launches, and functions on the CPU, side by side. */
+#include "commands/command.h"
+
+#include "session/host.h"
+#include "session/trial.h"
+#include "session/workspace.h"
+
+#include <stdlib.h>
+
+struct contender {
+    struct span at; /* empty for the current launch */
+    bool on_cpu;
+    struct kernel_call call; /* if it is on the CPU */
+};
+
+struct contest {
+    struct call *call;
+    VEC(struct contender) list;
+    struct trial_request terms;
+    json_t *entries;
+};
+
+/* ---- Reading ---- */
+
+/* contender = "cpu" name "(" list | kernel-name ("<<<" list)? "(" list */
+static bool parse_contender(struct parser *p, struct contender *c)
+{
+    *c = (struct contender){.on_cpu = parser_peek(p).kind == TOKEN_NAME && parser_accept(p, "cpu")};
+    struct span first = p->token.at;
+    if (!parse_kernel_name(p, &c->call))
+        return false;
+    struct span open = p->token.at;
+    if (!c->on_cpu && parser_open(p, "<<<") && !parse_list(p, open, ">>>"))
+        return false;
+    if (!token_is(p->token, "("))
+        return parser_wanted(p, "the arguments in parentheses");
+    bool ok = parse_kernel_args(p, &c->call);
+    c->at = parser_since(p, first);
+    return ok;
+}
+
+/* contest = cache? (contender ","?)+ ("within" number)? */
+static bool parse_contest(struct contest *contest)
+{
+    struct call *call = contest->call;
+    struct parser *p = call->p;
+    contest->terms.cold = accept_cache(p);
+    do {
+        struct contender c;
+        if (!parse_contender(p, &c))
+            return false;
+        VEC_PUSH(&contest->list, c);
+    } while (parser_accept(p, ",") ||
+             (p->token.kind == TOKEN_NAME && !token_is(p->token, "within")));
+
+    if (contest->list.count == 1) { /* the current launch joins in: first, unless the CPU is */
+        struct contender given = *contest->list.at, current = {.at = call->args};
+        current.at.begin = current.at.end;
+        VEC_PUSH(&contest->list, given.on_cpu ? current : given);
+        *contest->list.at = given.on_cpu ? given : current;
+    }
+    if (parser_accept(p, "within")) {
+        const struct expr *e = parse_assignment(p);
+        if (!e || !eval_real(call->ev, e, &contest->terms.tolerance))
+            return false;
+        if (!(contest->terms.tolerance > 0))
+            return fail_at(call->err, e->at, "a tolerance must be above zero");
+    }
+    return parser_expect_end(p);
+}
+
+/* ---- Running ---- */
+
+static json_t *enter_launch(struct contest *contest, const struct contender *c)
+{
+    struct call *call = contest->call;
+    struct session *session = call->session;
+    struct request request = {REQUEST_RESULTS, .trial = contest->terms};
+    struct response results;
+    json_t *entry = queue_trial(session, c->at, call->at, call->err)
+                        ? trial_measure(session, contest->terms.cold, call->err)
+                        : NULL;
+    if (!entry || !queue_ask(session, &request, &results, call->err))
+        return json_decref(entry), NULL;
+    queue_forget(session);
+    json_object_update(entry, results.json);
+    json_decref(results.json);
+    return entry;
+}
+
+static bool enter(struct contest *contest, const struct contender *c)
+{
+    contest->terms.role = c == contest->list.at ? ROLE_REFERENCE : ROLE_RIVAL;
+    json_t *entry = c->on_cpu ? host_call(contest->call->ev, &c->call, &contest->terms)
+                              : enter_launch(contest, c);
+    if (!entry)
+        return false;
+    json_array_append_new(contest->entries, entry);
+    double baseline = get_number(json_array_get(contest->entries, 0), "time_us");
+    json_object_set_new(entry, "speedup",
+                        json_real(baseline / MAX(get_number(entry, "time_us"), 1e-3)));
+    return true;
+}
+
+static bool run_contest(struct contest *contest)
+{
+    struct session *session = contest->call->session;
+    struct request dismissal = {REQUEST_RESULTS, .trial.role = ROLE_DISMISS};
+    struct diag ignored; /* a worker that has gone holds no results */
+    contest->terms.run = queue_run_request(session, UNTIL_IDLE, 0).run;
+    bool ok = queue_settle(session, contest->call->err);
+    for (size_t i = 0; ok && i < contest->list.count; i++)
+        ok = enter(contest, &contest->list.at[i]);
+    if (session->restored)
+        remote_call(session, &dismissal, NULL, &ignored);
+    return ok;
+}
+
+/* ---- The verdict ---- */
+
+static bool explain_difference(const json_t *first, const json_t *entry, struct diag *err)
+{
+    const json_t *d = json_object_get(entry, "difference");
+    const char *name = get_string(entry, "kernel"), *other = get_string(first, "kernel");
+    other = streq(name, other) ? "the first launch" : other;
+    if (!d)
+        return fail(err, "%s stores to no array that can be set against those of %s", name,
+                    other) ||
+               hint(err, "Give both the same array for their results, or arrays of the same type "
+                         "and length.");
+    diag_set(err, DIAG_ERROR,
+             "the results differ in %lld of %lld elements: %s gives %s = %s, but %s gives %s = %s",
+             get_integer(d, "count"), get_integer(d, "length"), name, get_string(d, "element"),
+             get_string(d, "value"), other, get_string(d, "reference_element"),
+             get_string(d, "reference_value"));
+    if (get_number(d, "error") > 0 && get_number(d, "error") < 0.5)
+        return hint(err,
+                    "Floats that are added in another order round differently. These are up to "
+                    "%.2g apart, for their size; if that will do, end the command with `within "
+                    "%.1g`.",
+                    get_number(d, "error"), 2 * get_number(d, "error"));
+    return hint(err, "A speed-up means nothing until the results are right.");
+}
+
+static bool conclude(struct contest *contest)
+{
+    struct session *session = contest->call->session;
+    json_t *first = json_array_get(contest->entries, 0), *entry, *dissenter = NULL;
+    size_t i;
+    json_array_foreach (contest->entries, i, entry)
+        if (!dissenter && !get_flag(entry, "agrees"))
+            dissenter = entry;
+    entry = json_array_get(contest->entries, contest->list.count - 1);
+    json_t *figures = json_pack("{sO sb sO sO sO}", "entries", contest->entries, "agree",
+                                !dissenter, "time_us", json_object_get(entry, "time_us"),
+                                "time_kind", json_object_get(entry, "time_kind"), "speedup",
+                                json_object_get(entry, "speedup"));
+    session_set_last(session, figures);
+    emit(session, "compare", figures);
+    if (!dissenter && !get_flag(first, "changes"))
+        emit_note(session,
+                  "%s changed no array, so a kernel that did nothing would agree with it. If the "
+                  "results are there from an earlier launch, clear them and compare again",
+                  get_string(first, "kernel"));
+    return !dissenter || explain_difference(first, dissenter, contest->call->err);
+}
+
+static bool compare_run(struct call *call)
+{
+    struct contest contest = {call, .entries = json_array()};
+    bool ok = parse_contest(&contest) && run_contest(&contest) && conclude(&contest);
+    json_decref(contest.entries);
+    free(contest.list.at);
+    return ok;
+}
+
+static void complete_compare(struct completer *completer)
+{
+    offer_word(completer, "cpu");
+    complete_timed_launch(completer);
+}
+
+const struct command cmd_compare = {
+    .name = "compare",
+    .usage = "compare [cold] LAUNCH LAUNCH... [within TOLERANCE]\n"
+             "compare cpu FUNCTION(ARGUMENTS) [LAUNCH]...",
+    .group = GROUP_MEASURE,
+    .syntax = SYNTAX_CODE,
+    .help = "Runs each launch on the same data, checks that its results are those of the first, "
+            "and shows the times and speed-ups. The arrays stay as they are. A launch that is "
+            "written `KERNEL(ARGUMENTS)` keeps the shape of the one before, and a single launch is "
+            "compared with the current one.\n\n"
+            "After `cpu` comes a plain C function, typed here or in a loaded file. It is built "
+            "with the host compiler, and timed on one core.\n\n"
+            "Integers must be equal. Floats may differ by 1e-4 of their size, or as `within` says.",
+    .example = "__global__ void twice(float *x) { x[blockIdx.x * 256 + threadIdx.x] *= 2; }\n"
+               "void twice_cpu(float *x, int n) { for (int i = 0; i < n; i++) x[i] *= 2; }\n"
+               "float x[1 << 16] = i\n"
+               "compare cpu twice_cpu(x, 1 << 16) twice<<<256, 256>>>(x)",
+    .complete = complete_compare,
+    .run = compare_run,
+};

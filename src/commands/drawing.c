@@ -1,0 +1,84 @@
+#include "commands/drawing.h"
+
+#include "session/execute.h"
+#include "session/trial.h"
+
+#include <math.h>
+
+/* The form's name may be an array's too. */
+static void accept_form(struct drawing *drawing, struct parser *p, const char *forms)
+{
+    struct token next = parser_peek(p);
+    bool named =
+        token_among(p->token, forms) &&
+        ((next.kind == TOKEN_NAME && !token_among(next, "width range")) || token_is(next, "("));
+    struct span word = named ? parser_take(p).at : p->token.at;
+    drawing->form = arena_string(p->arena, span_text(word), named ? span_length(word) : 0);
+}
+
+static bool parse_width(struct drawing *drawing, struct parser *p)
+{
+    const struct expr *e = parse_assignment(p);
+    int64_t width;
+    if (!e || !eval_integer(drawing->call->ev, e, &width))
+        return false;
+    drawing->width = width;
+    return width > 0 || fail_at(p->err, e->at, "a row needs at least one element");
+}
+
+static bool parse_range(struct drawing *drawing, struct parser *p)
+{
+    const struct expr *low = parse_assignment(p);
+    const struct expr *high = low && parser_expect(p, "..") ? parse_assignment(p) : NULL;
+    drawing->ranged = true;
+    return high && eval_real(drawing->call->ev, low, &drawing->low) &&
+           eval_real(drawing->call->ev, high, &drawing->high) &&
+           ((drawing->low < drawing->high && isfinite(drawing->high - drawing->low)) ||
+            fail_at(p->err, span_join(low->at, high->at), "a range must go upwards"));
+}
+
+static bool take_values(void *context, const struct values *values, struct diag *err)
+{
+    struct drawing *drawing = context;
+    if (!values->rank)
+        return fail(err, "%s is one value, where an array is needed", values->name) ||
+               hint(err, "`print` shows it.");
+    if (!values_extent(values, &drawing->extent, err))
+        return false;
+    drawing->values = values;
+    drawing->low = drawing->ranged ? drawing->low : drawing->extent.least;
+    drawing->high = drawing->ranged ? drawing->high : drawing->extent.most;
+    return drawing->draw(drawing);
+}
+
+bool drawing_run(struct drawing *drawing, struct parser *p, const char *forms)
+{
+    struct call *call = drawing->call;
+    accept_form(drawing, p, forms);
+    const struct expr *e = parse_assignment(p);
+    bool ok = e;
+    while (ok && token_among(p->token, "width range"))
+        ok = token_is(parser_take(p), "width") ? parse_width(drawing, p) : parse_range(drawing, p);
+    if (!ok || !parser_expect_end(p))
+        return false;
+
+    call->shell->view.between_frames = call->session->loop_depth && !drawing->path;
+    ok = queue_sync(call->session, call->err);
+    call->shell->view.between_frames = false;
+    return ok && expression_values(call->ev, e, (struct values_taker){take_values, drawing});
+}
+
+void drawing_emit(const struct drawing *drawing, const char *event, json_t *fields)
+{
+    struct session *session = drawing->call->session;
+    json_t *figures =
+        json_pack("{so ss sI sI sf sf s[ff] sb}", "name", json_text(drawing->values->name), "type",
+                  type_name(drawing->values->type), "count", (json_int_t)drawing->values->count,
+                  "missing", (json_int_t)drawing->extent.missing, "min", drawing->extent.least,
+                  "max", drawing->extent.most, "range", drawing->low, drawing->high, "frame",
+                  session->loop_depth > 0);
+    json_object_update(figures, fields);
+    json_decref(fields);
+    session_set_last(session, figures);
+    emit(session, event, figures);
+}

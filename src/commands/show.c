@@ -1,0 +1,185 @@
+/* show, and saving an array as a picture. */
+#include "commands/drawing.h"
+
+#include "base/file.h"
+#include "view/picture.h"
+
+#include <math.h>
+
+enum { TABLE_ROWS = 32, TABLE_COLUMNS = 32, MARGIN = 8, CAPTION_LINES = 4 };
+
+static uint64_t divide_up(uint64_t a, uint64_t b)
+{
+    return (a + b - 1) / b;
+}
+
+/* ---- As a table ---- */
+
+static json_t *table_cell(const struct values *values, const struct response *row, uint64_t column)
+{
+    struct text text = {0};
+    const char *bytes = (const char *)row->bytes + column * type_size(values->type);
+    double real;
+    if (row->written && !row->written[column])
+        return json_null();
+    arith_convert(SCALAR_F64, &real, values->type.scalar, bytes, 1);
+    if (scalar_is_float(values->type.scalar) && values->type.parts == 1)
+        text_addf(&text, fabs(real) >= 1000 && fabs(real) < 1e7 ? "%.0f" : "%.4g", real);
+    else
+        type_format(&text, values->type, bytes);
+    return json_take(&text);
+}
+
+/* The top left corner of the array, as rows of text; or NULL. *WIDEST is its longest cell. */
+static json_t *table_cells(const struct drawing *drawing, struct layout layout, size_t *widest)
+{
+    json_t *rows = json_array();
+    uint64_t columns = MIN(layout.columns, TABLE_COLUMNS);
+    *widest = 2;
+    for (uint64_t r = 0; r < MIN(layout.rows, TABLE_ROWS); r++) {
+        struct response data;
+        if (!values_read(drawing->values, r * layout.columns, columns, &data, drawing->call->err))
+            return json_decref(rows), NULL;
+        json_t *row = json_array();
+        for (uint64_t c = 0; c < columns; c++) {
+            json_array_append_new(row, table_cell(drawing->values, &data, c));
+            *widest = MAX(*widest, json_string_length(json_array_get(row, c)));
+        }
+        json_array_append_new(rows, row);
+    }
+    return rows;
+}
+
+/* ---- As a heat map or a picture ---- */
+
+/* A picture's numbers are brightnesses: bytes up to 255, and reals up to 1. */
+static enum shading choose_shading(struct drawing *drawing, struct layout layout)
+{
+    enum scalar scalar = drawing->values->type.scalar;
+    bool photograph = scalar == SCALAR_U8 && drawing->extent.most > 1;
+    if (layout.channels == 1 && (*drawing->form ? !streq(drawing->form, "picture") : !photograph))
+        return SHADING_HEAT;
+    double white = scalar_is_float(scalar) && drawing->extent.most <= 1 ? 1 : 255;
+    if (!drawing->ranged && (layout.channels > 1 || photograph)) {
+        drawing->low = 0;
+        drawing->high = white;
+    }
+    return layout.channels == 1 ? SHADING_GREY : SHADING_COLOUR;
+}
+
+/* A character is two pixels high. Pixels stay square, unless that would leave only a sliver. */
+static json_t *picture_cells(const struct drawing *drawing, struct layout layout,
+                             struct screen screen)
+{
+    enum { SLIVER = 8 };
+    uint64_t height = 2 * (uint64_t)(screen.lines - CAPTION_LINES), width = screen.columns - MARGIN;
+    uint64_t fit_down = divide_up(layout.rows, height),
+             fit_across = divide_up(layout.columns, width);
+    uint64_t step = MAX(fit_down, fit_across);
+    uint64_t down = MIN(step, MAX(fit_down, layout.rows / SLIVER));
+    uint64_t across = MIN(step, MAX(fit_across, layout.columns / SLIVER));
+    struct raster raster;
+    json_t *fields = NULL, *cells;
+    if (raster_read(&raster, drawing->values, layout, down, across, drawing->call->err)) {
+        fields =
+            json_pack("{so s[II] s[III]}", "cells", cells = json_array(), "step", (json_int_t)down,
+                      (json_int_t)across, "size", (json_int_t)raster.layout.rows,
+                      (json_int_t)raster.layout.columns, (json_int_t)raster.layout.channels);
+        for (uint64_t i = 0; i < layout_size(raster.layout); i++)
+            json_array_append_new(cells, isfinite(raster.cells[i]) ? json_real(raster.cells[i])
+                                                                   : json_null());
+    }
+    raster_free(&raster);
+    return fields;
+}
+
+static bool draw_on_screen(struct drawing *drawing)
+{
+    struct screen screen = screen_size();
+    struct layout layout;
+    size_t widest = 0;
+    json_t *fields = NULL, *cells = NULL;
+    if (!values_layout(drawing->values, drawing->width, &layout, drawing->call->err))
+        return false;
+    bool asked = streq(drawing->form, "table");
+    if (asked && drawing->values->rank == 3)
+        return fail(drawing->call->err, "a table has two dimensions, and %s has three",
+                    drawing->values->name);
+    if (asked || (!*drawing->form && !drawing->ranged && layout.channels == 1 &&
+                  layout.rows <= TABLE_ROWS && layout.columns <= TABLE_COLUMNS))
+        if (!(cells = table_cells(drawing, layout, &widest)))
+            return false;
+
+    if (cells && (asked || layout.columns * (widest + 1) + MARGIN <= screen.columns)) {
+        fields = json_pack("{ss sO}", "form", "table", "cells", cells);
+    } else if ((fields = picture_cells(drawing, layout, screen))) {
+        bool heat = choose_shading(drawing, layout) == SHADING_HEAT;
+        json_object_set_new(fields, "form", json_string(heat ? "heat" : "picture"));
+    }
+    json_decref(cells);
+    if (!fields)
+        return false;
+    json_object_set_new(fields, "rows", json_integer((json_int_t)layout.rows));
+    json_object_set_new(fields, "columns", json_integer((json_int_t)layout.columns));
+    json_object_set_new(fields, "first_row",
+                        json_integer(drawing->values->rank > 1 && !drawing->width
+                                         ? (json_int_t)drawing->values->first_label
+                                         : 0));
+    drawing_emit(drawing, "show", fields);
+    return true;
+}
+
+static bool draw_in_file(struct drawing *drawing)
+{
+    struct diag *err = drawing->call->err;
+    struct layout layout;
+    struct raster raster = {0};
+    struct text png = {0};
+    if (!values_layout(drawing->values, drawing->width, &layout, err))
+        return false;
+    enum shading shading = choose_shading(drawing, layout);
+    bool ok =
+        raster_read(&raster, drawing->values, layout, 1, 1, err) &&
+        png_encode(&png, &raster, (struct palette){shading, drawing->low, drawing->high}, err) &&
+        file_replace(drawing->path, png.at, png.length, err);
+    if (ok)
+        drawing_emit(drawing, "save",
+                     json_pack("{so sI sI}", "file", json_text(drawing->path), "rows",
+                               (json_int_t)layout.rows, "columns", (json_int_t)layout.columns));
+    raster_free(&raster);
+    text_free(&png);
+    return ok;
+}
+
+bool save_picture(struct call *call, const char *path)
+{
+    struct span array = call->args; /* all but the last word, and its quotes */
+    array.end -= strlen(call->words[call->word_count - 1]) +
+                 (span_text(array)[span_length(array) - 1] == '"' ? 2 : 0);
+    if (call->word_count == 1)
+        return fail(call->err, "a picture needs an array") ||
+               hint(call->err, "Name it first, as in `save x %s`.", call->words[0]);
+    struct parser p = evaluator_parser(call->ev, array);
+    return drawing_run(&(struct drawing){call, .path = path, .draw = draw_in_file}, &p,
+                       "heat picture");
+}
+
+static bool show_run(struct call *call)
+{
+    return drawing_run(&(struct drawing){call, .draw = draw_on_screen}, call->p,
+                       "table heat picture");
+}
+
+const struct command cmd_show = {
+    .name = "show",
+    .usage = "show [table | heat | picture] ARRAY [width N] [range LOW..HIGH]",
+    .group = GROUP_DATA,
+    .syntax = SYNTAX_CODE,
+    .help = "Draws a 2-D array, or a formula over one: as a table if it fits, and else as a heat "
+            "map. Bytes make a grey picture, and three or four channels a coloured one. `width` "
+            "cuts a flat array into rows, and `range` fixes the scale.\n\n"
+            "Inside a loop, each drawing takes the place of the one before. `save ARRAY FILE.png` "
+            "keeps one at full size.",
+    .example = "float wave[64][128] = sinf(i / 8.0f) * cosf(j / 8.0f)\nshow wave",
+    .run = show_run,
+};

@@ -1,0 +1,48 @@
+/* Drawings in a loop, which take one another's place as the frames of a film do. */
+#include "base/system.h"
+#include "view/picture.h"
+
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+struct screen screen_size(void)
+{
+    enum { USUAL_LINES = 24, FEWEST_LINES = 12, WIDEST = 400 };
+    struct winsize size;
+    bool known = ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_row;
+    unsigned columns = view_width(&(struct view){.file = stdout});
+    return (struct screen){MIN(columns, WIDEST),
+                           known ? MAX(size.ws_row, FEWEST_LINES) : USUAL_LINES};
+}
+
+void frame_begin(struct view *view, const json_t *event, unsigned lines)
+{
+    const double frame_seconds = 1.0 / 30;
+    char name[sizeof view->frame_name];
+    SET_STRING(name, "%s %s", get_string(event, "event"), get_string(event, "name"));
+    if (!get_flag(event, "frame") || !view_can_redraw()) {
+        view->frame_lines = 0;
+        return;
+    }
+    if (view->frame_lines && streq(name, view->frame_name)) {
+        double early = view->frame_drawn + frame_seconds - seconds_now();
+        if (early > 0)
+            usleep((useconds_t)(early * 1e6));
+        if (view->frame_lines < screen_size().lines) /* or its top has scrolled out of reach */
+            fprintf(view->file, "\033[%uA\033[J", view->frame_lines);
+        view->frame_lines = 0;
+    }
+    if (!view->frame_lines) {
+        SET_STRING(view->frame_name, "%s", name);
+        view->frame_drawn = seconds_now();
+    }
+    view->frame_lines += lines;
+}
+
+void put_caption(struct view *view, const json_t *event, const char *details)
+{
+    int room = (int)view_width(view) - 1, length = (int)strlen(get_string(event, "name"));
+    length = MIN(length, room / 2);
+    put(view, STYLE_STRONG, "%.*s", length, get_string(event, "name"));
+    put(view, STYLE_FAINT, "  %.*s\n", room - length - 2, details);
+}

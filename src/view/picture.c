@@ -1,0 +1,193 @@
+/* What `show` draws. */
+#include "view/picture.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { LABEL = 6 }; /* columns for a row's number */
+
+/* ---- Tables ---- */
+
+static void put_table(struct view *view, const json_t *event)
+{
+    const json_t *rows = json_object_get(event, "cells"), *row, *cell;
+    size_t r, c, columns = json_array_size(json_array_get(rows, 0)), widest = columns > 10 ? 2 : 1;
+    json_array_foreach (rows, r, row)
+        json_array_foreach (row, c, cell)
+            widest = MAX(widest, json_string_length(cell));
+    size_t room = view_width(view) - LABEL - 2;
+    int width = (int)widest + (columns * (widest + 2) <= room ? 2 : 1);
+    columns = MAX(MIN(columns, room / width), 1);
+
+    struct text details = {0};
+    text_addf(&details, "%lld x %lld", get_integer(event, "rows"), get_integer(event, "columns"));
+    if ((json_int_t)(columns * json_array_size(rows)) < get_integer(event, "count"))
+        text_add(&details, ", of which this is the top left corner");
+    frame_begin(view, event, json_array_size(rows) + 2);
+    put_caption(view, event, details.at);
+    text_free(&details);
+
+    put(view, STYLE_PLAIN, "%*s", LABEL, "");
+    for (c = 0; c < columns; c++)
+        put(view, STYLE_FAINT, "%*zu", width, c);
+    json_array_foreach (rows, r, row) {
+        put(view, STYLE_FAINT, "\n%*lld:", LABEL - 1,
+            get_integer(event, "first_row") + (json_int_t)r);
+        for (c = 0; c < columns; c++) {
+            const char *text = json_string_value(json_array_get(row, c));
+            put(view, text ? STYLE_PLAIN : STYLE_FAINT, "%*s", width, text ? text : "?");
+        }
+    }
+    put(view, STYLE_PLAIN, "\n");
+}
+
+/* ---- Pixels ---- */
+
+struct canvas {
+    struct view *view;
+    const json_t *cells;
+    struct palette palette;
+    unsigned rows, columns, channels;
+    unsigned zoom; /* pixels along each side of a cell */
+};
+
+/* The nearest of a terminal's 256 colours: a cube of six levels, then 24 greys. */
+static unsigned nearest_colour(struct colour colour)
+{
+    const uint8_t parts[] = {colour.red, colour.green, colour.blue};
+    unsigned index = 0;
+    if (colour.red == colour.green && colour.red == colour.blue && colour.red > 4 &&
+        colour.red < 246)
+        return 232 + MIN((colour.red - 3U) / 10, 23);
+    for (size_t i = 0; i < COUNT(parts); i++)
+        index = index * 6 + (parts[i] < 48 ? 0 : parts[i] < 115 ? 1 : (parts[i] - 35) / 40);
+    return 16 + index;
+}
+
+/* LAYER is 38 for the ink, or 48 for the background. */
+static void set_colour(struct view *view, unsigned layer, struct colour colour)
+{
+    const char *kind = getenv("COLORTERM");
+    if (kind && among(kind, strlen(kind), "truecolor 24bit"))
+        fprintf(view->file, "\033[%u;2;%u;%u;%um", layer, colour.red, colour.green, colour.blue);
+    else
+        fprintf(view->file, "\033[%u;5;%um", layer, nearest_colour(colour));
+}
+
+/* With no colour, a larger number gets more ink, on any theme. */
+static const char *shade(const struct view *view, double brightness)
+{
+    static const char *const plain[] = {".", ":", "-", "=", "+", "*", "#", "%", "@"};
+    static const char *const blocks[] = {"·", "░", "▒", "▓", "█"};
+    size_t last = (view->ascii ? COUNT(plain) : COUNT(blocks)) - 1;
+    return (view->ascii ? plain : blocks)[lround(brightness * (double)last)];
+}
+
+/* One character: two pixels, one above the other. LOWER is NULL past the last row. */
+static void put_pixels(struct view *view, struct palette palette, const double *upper,
+                       const double *lower)
+{
+    struct colour top = palette_colour(palette, upper);
+    struct colour bottom = lower ? palette_colour(palette, lower) : top;
+    double brightness =
+        (palette_brightness(palette, upper) + palette_brightness(palette, lower ? lower : upper)) /
+        2;
+    if (top.missing || bottom.missing) {
+        put(view, STYLE_FAINT, "?");
+    } else if (!view->colored) {
+        fputs(shade(view, brightness), view->file);
+    } else if (view->ascii) {
+        set_colour(view, 48,
+                   (struct colour){(top.red + bottom.red) / 2, (top.green + bottom.green) / 2,
+                                   (top.blue + bottom.blue) / 2, false});
+        fputs(" \033[0m", view->file);
+    } else {
+        set_colour(view, 38, top);
+        if (lower)
+            set_colour(view, 48, bottom);
+        fputs("▀\033[0m", view->file);
+    }
+}
+
+static const double *pixel_at(const struct canvas *canvas, unsigned y, unsigned x, double *pixel)
+{
+    size_t cell = (size_t)(y / canvas->zoom) * canvas->columns + x / canvas->zoom;
+    for (unsigned i = 0; i < canvas->channels; i++) {
+        const json_t *value = json_array_get(canvas->cells, cell * canvas->channels + i);
+        pixel[i] = json_is_number(value) ? json_number_value(value) : NAN;
+    }
+    return y < canvas->rows * canvas->zoom ? pixel : NULL;
+}
+
+static void put_scale(const struct canvas *canvas, const json_t *event)
+{
+    enum { LENGTH = 18 };
+    struct view *view = canvas->view;
+    struct palette palette = canvas->palette;
+    put(view, STYLE_PLAIN, "%*s%.4g ", LABEL + 1, "", palette.low);
+    for (int i = 0; i < LENGTH; i++) {
+        double value = palette.low + (palette.high - palette.low) * i / (LENGTH - 1);
+        double pixel[] = {value, value, value};
+        put_pixels(view, palette, pixel, pixel);
+    }
+    put(view, STYLE_PLAIN, " %.4g", palette.high);
+    put(view, STYLE_FAINT, "%s\n",
+        get_integer(event, "missing") ? "  ? is unwritten or not finite" : "");
+}
+
+/* A small array is magnified. An even zoom gives each cell whole characters. */
+static unsigned choose_zoom(const struct canvas *canvas)
+{
+    enum { MOST = 4 };
+    struct screen screen = screen_size();
+    unsigned zoom =
+        MIN((screen.columns - LABEL - 2) / canvas->columns, 2 * (screen.lines - 4) / canvas->rows);
+    return zoom < 2 ? 1 : MIN(zoom, MOST) / 2 * 2;
+}
+
+static void put_picture(struct view *view, const json_t *event)
+{
+    const json_t *range = json_object_get(event, "range");
+    struct canvas canvas = {
+        view,
+        json_object_get(event, "cells"),
+        {streq(get_string(event, "form"), "heat") ? SHADING_HEAT
+         : get_item(event, "size", 2) > 1         ? SHADING_COLOUR
+                                                  : SHADING_GREY,
+         json_number_value(json_array_get(range, 0)), json_number_value(json_array_get(range, 1))},
+        .rows = get_item(event, "size", 0),
+        .columns = get_item(event, "size", 1),
+        .channels = get_item(event, "size", 2),
+    };
+    canvas.zoom = choose_zoom(&canvas);
+    unsigned lines = (canvas.rows * canvas.zoom + 1) / 2, spacing = MAX(canvas.zoom / 2, 4);
+    json_int_t down = get_item(event, "step", 0), across = get_item(event, "step", 1);
+    struct text details = {0};
+    text_addf(&details, "%lld x %lld", get_integer(event, "rows"), get_integer(event, "columns"));
+    if (down * across > 1)
+        text_addf(&details, ", each point the mean of %lld x %lld",
+                  view->colored && !view->ascii ? down : 2 * down, across);
+    frame_begin(view, event, lines + 2);
+    put_caption(view, event, details.at);
+    text_free(&details);
+
+    for (unsigned line = 0; line < lines; line++) {
+        if (line % spacing == 0)
+            put(view, STYLE_FAINT, "%*lld ", LABEL,
+                get_integer(event, "first_row") + 2 * line / canvas.zoom * down);
+        else
+            put(view, STYLE_PLAIN, "%*s ", LABEL, "");
+        for (unsigned x = 0; x < canvas.columns * canvas.zoom; x++) {
+            double upper[3] = {0}, lower[3] = {0};
+            pixel_at(&canvas, 2 * line, x, upper);
+            put_pixels(view, canvas.palette, upper, pixel_at(&canvas, 2 * line + 1, x, lower));
+        }
+        put(view, STYLE_PLAIN, "\n");
+    }
+    put_scale(&canvas, event);
+}
+
+void render_show(struct view *view, const json_t *event)
+{
+    (streq(get_string(event, "form"), "table") ? put_table : put_picture)(view, event);
+}

@@ -1,0 +1,49 @@
+/* Arrays as tables, heat maps, pictures and plots. */
+#ifndef GRIDSH_VIEW_PICTURE_H
+#define GRIDSH_VIEW_PICTURE_H
+
+#include "session/raster.h"
+#include "view/text.h"
+
+/* ---- palette.c ---- */
+
+enum shading { SHADING_HEAT, SHADING_GREY, SHADING_COLOUR };
+
+struct palette {
+    enum shading shading;
+    double low, high; /* the numbers that are darkest and brightest */
+};
+
+struct colour {
+    uint8_t red, green, blue;
+    bool missing;
+};
+
+/* CELL is three numbers for SHADING_COLOUR, and else one. */
+struct colour palette_colour(struct palette palette, const double *cell);
+/* From 0 to 1; or NaN. */
+double palette_brightness(struct palette palette, const double *cell);
+/* Append a PNG file, in which missing cells are transparent. */
+bool png_encode(struct text *out, const struct raster *raster, struct palette palette,
+                struct diag *err);
+
+/* ---- frame.c ---- */
+
+struct screen {
+    unsigned columns, lines;
+};
+
+struct screen screen_size(void);
+/* Call this before a drawing that takes LINES lines. In a loop on a terminal, it goes back over
+ * the drawing that this one follows. */
+void frame_begin(struct view *view, const json_t *event, unsigned lines);
+/* The first line of a drawing: its name, then DETAILS, cut short if need be. */
+void put_caption(struct view *view, const json_t *event, const char *details);
+
+/* ---- picture.c and plot.c ---- */
+
+renderer render_show, render_plot;
+/* The most points that a line can show. */
+unsigned plot_points(struct screen screen);
+
+#endif

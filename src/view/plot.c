@@ -1,0 +1,162 @@
+/* What `plot` draws. A line is made of Braille dots: two across and four down in a character. */
+#include "view/picture.h"
+#include "view/timing.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { LABEL = 10, WIDEST = 120, TALLEST = 12, ACROSS = 2, DOWN = 4 };
+
+unsigned plot_points(struct screen screen)
+{
+    return (MIN(screen.columns, WIDEST) - LABEL - 3) * ACROSS;
+}
+
+static void put_heading(struct view *view, const json_t *event)
+{
+    struct text details = {0};
+    json_int_t count = get_integer(event, "count");
+    text_addf(&details, "%lld element%s, from %.6g to %.6g", count, plural(count),
+              get_number(event, "min"), get_number(event, "max"));
+    if (get_integer(event, "missing"))
+        text_addf(&details, "; %lld unwritten or not finite", get_integer(event, "missing"));
+    put_caption(view, event, details.at);
+    text_free(&details);
+}
+
+/* ---- A line ---- */
+
+struct chart {
+    unsigned columns, lines;
+    double low, high;
+    uint8_t dots[TALLEST][WIDEST]; /* as Braille numbers them */
+};
+
+/* Dots from the top, or NaN. */
+static double depth_of(const struct chart *chart, const json_t *value)
+{
+    double span = chart->high / 2 - chart->low / 2;
+    double share = span > 0 ? (chart->high / 2 - json_number_value(value) / 2) / span : 0.5;
+    return json_is_number(value) ? fmin(fmax(share, 0), 1) * (chart->lines * DOWN - 1) : NAN;
+}
+
+static void stroke(struct chart *chart, unsigned x, double top, double bottom)
+{
+    static const uint8_t bits[DOWN][ACROSS] = {{1, 8}, {2, 16}, {4, 32}, {64, 128}};
+    for (long y = lround(top); y <= lround(bottom); y++)
+        chart->dots[y / DOWN][x / ACROSS] |= bits[y % DOWN][x % ACROSS];
+}
+
+/* Where there are fewer points than dots, those between are on the straight line. */
+static void trace(struct chart *chart, const json_t *lows, const json_t *highs)
+{
+    unsigned width = chart->columns * ACROSS;
+    double last_top = NAN, last_bottom = NAN;
+    for (unsigned x = 0; x < width; x++) {
+        double position = (double)x * (double)(json_array_size(lows) - 1) / (width - 1), ends[2];
+        for (int end = 0; end < 2; end++) {
+            const json_t *list = end ? lows : highs;
+            double left = depth_of(chart, json_array_get(list, (size_t)floor(position)));
+            double right = depth_of(chart, json_array_get(list, (size_t)ceil(position)));
+            double beyond = position - floor(position), nearest = beyond < 0.5 ? left : right;
+            ends[end] = isnan(left + right) ? nearest : left + (right - left) * beyond;
+        }
+        if (!isnan(ends[0]))
+            stroke(chart, x, fmin(ends[0], last_bottom + 1), fmax(ends[1], last_top - 1));
+        last_top = ends[0];
+        last_bottom = ends[1];
+    }
+}
+
+static void put_dots(struct view *view, const uint8_t *dots, unsigned columns)
+{
+    enum { UPPER = 1 | 2 | 8 | 16, LOWER = 4 | 32 | 64 | 128 };
+    struct text line = {0};
+    while (columns && !dots[columns - 1])
+        columns--;
+    for (const uint8_t *d = dots; d < dots + columns; d++) {
+        if (!*d)
+            text_add(&line, " ");
+        else if (view->ascii)
+            text_add(&line, !(*d & LOWER) ? "'" : !(*d & UPPER) ? "." : ":");
+        else /* U+2800 and on, in UTF-8 */
+            text_addf(&line, "\xe2%c%c", 0xa0 | *d >> 6, 0x80 | (*d & 0x3f));
+    }
+    put(view, STYLE_CODE, "%s", text_string(&line));
+    put(view, STYLE_PLAIN, "\n");
+    text_free(&line);
+}
+
+static void put_line(struct view *view, const json_t *event)
+{
+    struct screen screen = screen_size();
+    const json_t *range = json_object_get(event, "range");
+    struct chart chart = {.columns = plot_points(screen) / ACROSS,
+                          .lines = MIN(screen.lines - 5, TALLEST),
+                          .low = json_number_value(json_array_get(range, 0)),
+                          .high = json_number_value(json_array_get(range, 1))};
+    trace(&chart, json_object_get(event, "lows"), json_object_get(event, "highs"));
+    frame_begin(view, event, chart.lines + 3);
+    put_heading(view, event);
+    for (unsigned line = 0; line < chart.lines; line++) {
+        if (chart.low == chart.high ? line == chart.lines / 2 : line % (chart.lines - 1) == 0)
+            put(view, STYLE_FAINT, "%*.4g %s", LABEL, line ? chart.low : chart.high,
+                view->ascii ? "+" : "┤");
+        else
+            put(view, STYLE_FAINT, "%*s %s", LABEL, "", view->ascii ? "|" : "│");
+        put_dots(view, chart.dots[line], chart.columns);
+    }
+    struct text axis = {0};
+    for (unsigned i = 0; i < chart.columns; i++)
+        text_add(&axis, view->ascii ? "-" : "─");
+    put(view, STYLE_FAINT, "%*s %s%s\n", LABEL, "", view->ascii ? "+" : "└", axis.at);
+    text_truncate(&axis, 0);
+    text_addf(&axis, "%lld", get_integer(event, "first"));
+    put(view, STYLE_FAINT, "%*s  %s%*lld\n", LABEL, "", axis.at, (int)(chart.columns - axis.length),
+        get_integer(event, "first") + get_integer(event, "count") - 1);
+    text_free(&axis);
+}
+
+/* ---- A histogram ---- */
+
+static char *bin_label(const json_t *event, size_t bin)
+{
+    double width = get_number(event, "bin_width"),
+           from = get_number(event, "start") + width * (double)bin;
+    if (get_flag(event, "integers"))
+        return width == 1 ? xasprintf("%.0f", from)
+                          : xasprintf("%.0f..%.0f", from, from + width - 1);
+    double to = from + width, rounding = width / 1e6;
+    return xasprintf("%.9g to %.9g", fabs(from) < rounding ? 0 : from,
+                     fabs(to) < rounding ? 0 : to);
+}
+
+static void put_histogram(struct view *view, const json_t *event)
+{
+    size_t bins = json_array_size(json_object_get(event, "counts")), widest = 0;
+    json_int_t most = 1;
+    for (size_t bin = 0; bin < bins; bin++) {
+        char *label = bin_label(event, bin);
+        widest = MAX(widest, strlen(label));
+        most = MAX(most, get_item(event, "counts", bin));
+        free(label);
+    }
+    int digits = snprintf(NULL, 0, "%lld", most);
+    int room = (int)MIN(view_width(view), WIDEST) - (int)widest - digits - 6;
+    frame_begin(view, event, bins + 1);
+    put_heading(view, event);
+    for (size_t bin = 0; bin < bins; bin++) {
+        char *label = bin_label(event, bin);
+        json_int_t count = get_item(event, "counts", bin);
+        put(view, STYLE_FAINT, "  %*s", (int)widest, label);
+        put(view, STYLE_PLAIN, "  %*lld%s", digits, count, count ? " " : "");
+        put_bar(view, STYLE_CODE, (double)count / (double)most, MAX(room, 1));
+        put(view, STYLE_PLAIN, "\n");
+        free(label);
+    }
+}
+
+void render_plot(struct view *view, const json_t *event)
+{
+    (streq(get_string(event, "form"), "line") ? put_line : put_histogram)(view, event);
+}

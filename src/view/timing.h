@@ -1,0 +1,19 @@
+/* The views of `time`, `compare` and `sweep`. */
+#ifndef GRIDSH_VIEW_TIMING_H
+#define GRIDSH_VIEW_TIMING_H
+
+#include "view/text.h"
+
+renderer render_time, render_compare; /* timing.c */
+renderer render_sweep;                /* sweep.c */
+
+/* A bar that is SHARE of WIDTH columns long, and never quite nothing unless SHARE is. */
+void put_bar(struct view *view, enum style style, double share, unsigned width);
+/* The time_us of FIGURES, right-aligned in TIME_WIDTH columns. */
+enum { TIME_WIDTH = 10 };
+void put_time_cell(struct view *view, enum style style, const json_t *figures);
+
+/* Append the figures of a `sweep` event as CSV. */
+void sweep_format_csv(struct text *out, const json_t *sweep);
+
+#endif

@@ -1,0 +1,282 @@
+/* Building a plain function with the host compiler, and timing it in a process of its own.
+ *
+ * That process gets a file in memory: a header, then each array. It calls the function on private
+ * copies, fresh each time, and at the end leaves the times in the header and the results in place
+ * of the arrays. Whatever the function does wrong, only that process suffers. */
+#include "base/file.h"
+#include "base/json.h"
+#include "base/spread.h"
+#include "worker/results.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <math.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define FLAGS "-O3 -march=native"
+
+enum { MOST_REPEATS = 101, HEADER = 4096, SHARED_FD = 3 };
+
+/* Numbers come through a volatile pointer, so that the compiler cannot tailor the code to them. */
+static const char prologue[] =
+    "#include <assert.h>\n#include <float.h>\n#include <limits.h>\n#include <math.h>\n"
+    "#include <stdint.h>\n#include <stdio.h>\n#include <stdlib.h>\n#include <string.h>\n"
+    "#define restrict __restrict__\n"
+    "template <class T> T min(T a, T b) { return b < a ? b : a; }\n"
+    "template <class T> T max(T a, T b) { return a < b ? b : a; }\n"
+    "template <class T> T gridsh_number(const char *volatile bytes)\n"
+    "{ T value; memcpy((void *)&value, bytes, sizeof value); return value; }\n"
+    "template <class T> struct gridsh_pointer {\n"
+    "    T *at;\n"
+    "    gridsh_pointer(char *bytes) : at((T *)bytes) {}\n"
+    "    template <class Row> operator Row *() const { return (Row *)at; }\n"
+    "};\n";
+
+/* It is compiled apart from the function, so that neither's names can disturb the other's. Its
+ * arguments are the time limit, the size of the header, the most repeats, and the arrays' sizes. */
+static const char driver[] =
+    "#include <signal.h>\n#include <stdlib.h>\n#include <string.h>\n#include <sys/mman.h>\n"
+    "#include <sys/prctl.h>\n#include <time.h>\n#include <unistd.h>\n"
+    "void gridsh_call(char **arrays);\n"
+    "static double now() {\n"
+    "    timespec t; clock_gettime(CLOCK_MONOTONIC, &t);\n"
+    "    return t.tv_sec * 1e6 + t.tv_nsec / 1e3;\n"
+    "}\n"
+    "int main(int argc, char **argv) {\n"
+    "    prctl(PR_SET_PDEATHSIG, SIGKILL);\n"
+    "    char *file = (char *)mmap(0, lseek(3, 0, SEEK_END), PROT_READ, MAP_SHARED, 3, 0);\n"
+    "    char **sizes = argv + 4, **arrays = new char *[argc];\n"
+    "    size_t header = atol(argv[2]), at;\n"
+    "    for (int a = 0; sizes[a]; a++)\n"
+    "        if (posix_memalign((void **)&arrays[a], 256, atol(sizes[a]))) return 1;\n"
+    "    double start = now();\n"
+    "    for (int n = 0; n < atoi(argv[3]) && (n == 0 || now() - start < 5e5); n++) {\n"
+    "        at = header;\n"
+    "        for (int a = 0; sizes[a]; at += atol(sizes[a++]))\n"
+    "            memcpy(arrays[a], file + at, atol(sizes[a]));\n"
+    "        alarm(atoi(argv[1]));\n"
+    "        double begun = now();\n"
+    "        gridsh_call(arrays);\n"
+    "        double taken = now() - begun + 1e-3;\n"
+    "        alarm(0);\n"
+    "        if (pwrite(3, &taken, sizeof taken, n * sizeof taken) < 0) return 1;\n"
+    "    }\n"
+    "    lseek(3, header, SEEK_SET);\n"
+    "    for (int a = 0; sizes[a]; a++)\n"
+    "        for (long done = 0, n; done < atol(sizes[a]); done += n)\n"
+    "            if ((n = write(3, arrays[a] + done, atol(sizes[a]) - done)) < 0) return 1;\n"
+    "    _exit(77);\n"
+    "}\n";
+
+enum { DRIVER_FINISHED = 77 }; /* so that a function that calls exit(0) does not pass for it */
+
+struct job {
+    struct worker *worker;
+    const struct host_request *request;
+    struct diag *err;
+    struct arena arena;
+    char *folder;
+    const struct device_array **arrays;
+    int fd;
+    char *file;
+    size_t size;
+};
+
+static char *in_folder(struct job *job, const char *name)
+{
+    char *path = path_resolve(job->folder, name);
+    char *kept = arena_string(&job->arena, path, strlen(path));
+    free(path);
+    return kept;
+}
+
+/* Returns its wait status, or -1. What it says goes to the file LOG. */
+static int run_process(const struct job *job, char *const *argv, const char *log)
+{
+    posix_spawn_file_actions_t actions;
+    pid_t pid;
+    int status = -1;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, job->fd, SHARED_FD);
+    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, log, O_WRONLY | O_CREAT, 0600);
+    posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
+    if (posix_spawnp(&pid, argv[0], &actions, NULL, argv, environ) == 0)
+        while (waitpid(pid, &status, 0) < 0 && errno == EINTR)
+            continue;
+    posix_spawn_file_actions_destroy(&actions);
+    return status;
+}
+
+/* ---- Building ---- */
+
+/* FILE:LINE:COLUMN: error: MESSAGE */
+static bool explain_log(char *log, struct diag *err)
+{
+    char *mark = strstr(log, " error: "), *missing = strstr(log, "undefined reference to");
+    char *message = missing ? missing : mark ? mark + strlen(" error: ") : log;
+    diag_set(err, DIAG_ERROR, "the host compiler says: %.*s", (int)strcspn(message, "\n"), message);
+    if (mark && !missing) {
+        *mark = '\0';
+        char *line = strrchr(log, '\n') ? strrchr(log, '\n') + 1 : log;
+        const char *file = strsep(&line, ":");
+        place_set(&err->at, file, line ? strtoul(line, NULL, 10) : 0);
+    }
+    return false;
+}
+
+static bool build(struct job *job)
+{
+    enum { NOT_FOUND = 127 };
+    const char *code = job->request->source;
+    char *source =
+        xasprintf("#include <vector_functions.h>\n%s%s%s",
+                  strstr(code, "half") ? "#include <cuda_fp16.h>\n" : "", prologue, code);
+    char *argv[] = {"sh",
+                    "-c",
+                    "cd \"$1\" && LC_ALL=C ${CXX:-c++} " FLAGS " -w -I\"$0\" *.cc -o function",
+                    CUDA_INCLUDEDIR,
+                    job->folder,
+                    NULL};
+    struct text log = {0};
+    bool ok = file_replace(in_folder(job, "function.cc"), source, strlen(source), job->err) &&
+              file_replace(in_folder(job, "driver.cc"), driver, strlen(driver), job->err);
+    int status = ok ? run_process(job, argv, in_folder(job, "log")) : 0;
+    if (status < 0 || WEXITSTATUS(status) == NOT_FOUND)
+        ok = fail(job->err, "there is no host compiler to build the function with") ||
+             hint(job->err, "Install g++ or clang++, or name yours in the variable CXX.");
+    else if (status)
+        ok = file_read(in_folder(job, "log"), &log, job->err) &&
+             explain_log(text_extend(&log, 0) - log.length, job->err);
+    text_free(&log);
+    free(source);
+    return ok;
+}
+
+/* ---- Running ---- */
+
+static bool share_arrays(struct job *job)
+{
+    struct device *device = job->worker->device;
+    size_t count = job->request->array_count;
+    job->arrays = arena_alloc(&job->arena, count * sizeof(const struct device_array *));
+    job->size = HEADER;
+    for (size_t i = 0; i < count; i++) {
+        if (!(job->arrays[i] = array_find(job->worker, job->request->arrays[i], 0, 0, job->err)))
+            return false;
+        job->size += array_size(&job->arrays[i]->info);
+    }
+    if (posix_fallocate(job->fd, 0, (off_t)job->size) != 0 ||
+        (job->file = mmap(NULL, job->size, PROT_READ | PROT_WRITE, MAP_SHARED, job->fd, 0)) ==
+            MAP_FAILED)
+        return fail(job->err, "this computer has too little free memory for a copy of the arrays");
+    for (size_t i = 0, at = HEADER; i < count; at += array_size(&job->arrays[i++]->info))
+        if (!device->ops->read(device, job->arrays[i], 0, job->file + at,
+                               array_size(&job->arrays[i]->info), job->err))
+            return false;
+    return true;
+}
+
+static bool explain_status(int status, double limit, struct diag *err)
+{
+    if (status < 0)
+        return fail(err, "the function was built, but could not be started") ||
+               hint(err, "Set TMPDIR to a folder from which programs may be run.");
+    if (!WIFSIGNALED(status))
+        return fail(err, "the function ended its program, with status %d", WEXITSTATUS(status));
+    if (WTERMSIG(status) == SIGALRM)
+        return fail(err, "the function was still running after %g s", limit) ||
+               hint(err, "If it is only slow, use less data, or allow more with `set timeout`.");
+    return fail(err, "the function crashed on the CPU: %s", strsignal(WTERMSIG(status))) ||
+           hint(err, "%s It worked on copies, so the arrays are unharmed.",
+                WTERMSIG(status) == SIGFPE ? "Look for a division by zero."
+                                           : "Look for an index outside an array.");
+}
+
+static char *spell_number(struct job *job, uint64_t number)
+{
+    char digits[32];
+    SET_STRING(digits, "%llu", (unsigned long long)number);
+    return arena_string(&job->arena, digits, strlen(digits));
+}
+
+static bool run(struct job *job)
+{
+    double limit = ceil(fmin(job->request->trial.run.time_limit, INT32_MAX));
+    char **argv = arena_alloc(&job->arena, (job->request->array_count + 5) * sizeof *argv);
+    size_t argc = 0;
+    argv[argc++] = in_folder(job, "function");
+    argv[argc++] = spell_number(job, (uint64_t)limit);
+    argv[argc++] = spell_number(job, HEADER);
+    argv[argc++] = spell_number(job, MOST_REPEATS);
+    for (size_t i = 0; i < job->request->array_count; i++)
+        argv[argc++] = spell_number(job, array_size(&job->arrays[i]->info));
+    int status = run_process(job, argv, "/dev/null");
+    return (status > 0 && WIFEXITED(status) && WEXITSTATUS(status) == DRIVER_FINISHED) ||
+           explain_status(status, limit, job->err);
+}
+
+/* ---- Reading what it left ---- */
+
+static json_t *describe(const struct job *job)
+{
+    double *samples = (double *)job->file;
+    size_t count = 1;
+    while (count < MOST_REPEATS && samples[count] > 0)
+        count++;
+    return json_pack("{ss sf ss sI ss sI}", "device", "cpu", "time_us",
+                     round(spread_of(samples, count, 0).median * 1e3) / 1e3, "time_kind",
+                     "measured", "repeats", (json_int_t)count, "flags", FLAGS, "array_bytes",
+                     (json_int_t)(job->size - HEADER));
+}
+
+static bool is_writable(const struct host_request *request, uint32_t id)
+{
+    for (size_t i = 0; i < request->writable_count; i++)
+        if (request->writable[i] == id)
+            return true;
+    return false;
+}
+
+static bool collect(const struct job *job, struct answer *answer)
+{
+    struct results *results = xcalloc(1, sizeof *results);
+    for (size_t i = 0, at = HEADER, size; i < job->request->array_count; i++, at += size) {
+        size = array_size(&job->arrays[i]->info);
+        if (!is_writable(job->request, job->arrays[i]->info.id))
+            continue;
+        char *after = pages_alloc(size);
+        if (after)
+            memcpy(after, job->file + at, size);
+        if (!results_add(job->worker, results, job->arrays[i], after, job->err))
+            return results_free(results), false;
+    }
+    results_enter(job->worker, results, &job->request->trial, answer->json = describe(job));
+    return true;
+}
+
+bool handle_host_call(struct worker *worker, const struct request *request, struct answer *answer)
+{
+    struct job job = {worker,
+                      &request->host,
+                      &answer->err,
+                      .folder = temporary_folder(),
+                      .fd = memfd_create("arrays", MFD_CLOEXEC),
+                      .file = MAP_FAILED};
+    bool ok = ((job.folder && job.fd >= 0) || fail(job.err, "cannot make a temporary file")) &&
+              build(&job) && share_arrays(&job) && run(&job) && collect(&job, answer);
+    if (job.file != MAP_FAILED)
+        munmap(job.file, job.size);
+    if (job.fd >= 0)
+        close(job.fd);
+    if (job.folder)
+        remove_folder(job.folder);
+    free(job.folder);
+    arena_free(&job.arena);
+    return ok;
+}
