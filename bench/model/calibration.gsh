@@ -5,6 +5,7 @@
 #define THREAD (blockIdx.x * blockDim.x + threadIdx.x)
 
 __global__ void empty() {}
+__global__ void say() { printf("%d", 0); }
 
 // ---- Arithmetic: one chain of an operation for its latency, or four for its throughput ----
 
@@ -142,6 +143,12 @@ __global__ void writes(float *out, int steps, int stride, unsigned mask)
 
 __global__ void moves(float *out, const int *zero) { out[THREAD] = zero[THREAD]; }
 
+__global__ void relay(float *out, const int *zero, int steps)
+{
+    for (int s = 0; s < steps; s++)
+        out[s * 32 + threadIdx.x] = zero[s * 32 + threadIdx.x];
+}
+
 __device__ unsigned scramble(unsigned x)
 {
     x *= 2654435761u;
@@ -202,6 +209,9 @@ empty<<<M / 16, 32>>>()
 empty<<<M, 32>>>()
 empty<<<M / 4, 256>>>()
 empty<<<M / 4, 1024>>>()
+empty<<<M / 16, 32, 48000>>>()
+say<<<1, 1>>>()
+say<<<4, 128>>>()
 fma32<<<1, 32>>>(out, 1, 20000, 0.5f, 1)
 fma32<<<1, 32>>>(out, 4, 5000, 0.5f, 1)
 fma32<<<4224, 256>>>(out, 4, 1000, 0.5f, 1)
@@ -284,6 +294,9 @@ moves<<<6 * M / 256, 256>>>(out, zero)
 moves<<<8 * M / 256, 256>>>(out, zero)
 moves<<<64 * M / 256, 256>>>(out, zero)
 moves<<<64 * M / 1024, 1024>>>(out, zero)
+moves<<<M / 32, 32, 48000>>>(out, zero)
+moves<<<M / 4, 128, 40000>>>(out, zero)
+relay<<<1, 32>>>(out, zero, 2000)
 stray_reads<<<65536, 256>>>(out, zero, 4095)
 stray_reads<<<65536, 256>>>(out, zero, 2 * M - 1)
 stray_reads<<<65536, 256>>>(out, zero, 16 * M - 1)

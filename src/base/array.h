@@ -16,6 +16,11 @@ enum memory {
     MEMORY_COUNT
 };
 
+static inline bool memory_on_host(enum memory memory)
+{
+    return memory == MEMORY_HOST || memory == MEMORY_PINNED;
+}
+
 struct array_info {
     uint32_t id; /* from 1, and never used twice */
     char name[MAX_NAME];

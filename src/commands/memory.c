@@ -20,7 +20,7 @@ static bool parse_slice(struct call *call, const struct expr **e, struct operand
 
 static const char *side(const struct array_info *array)
 {
-    return array->memory == MEMORY_HOST || array->memory == MEMORY_PINNED ? "Host" : "Device";
+    return memory_on_host(array->memory) ? "Host" : "Device";
 }
 
 static void format_start(struct text *out, const struct operand *slice)
@@ -55,7 +55,8 @@ static bool queue_copy(struct call *call, const struct operand *to, const struct
     const struct array_info *target = &to->array->info, *origin = &from->array->info;
     struct request request = {REQUEST_COPY,
                               .copy = {target->id, origin->id, stream, slice_first(to) * element,
-                                       slice_first(from) * element, size}};
+                                       slice_first(from) * element, size,
+                                       queue_times_next(call->session, stream)}};
     struct text name = {0};
     span_place(call->at, &request.copy.at);
     stream_format(call->session, stream, &name);
@@ -66,6 +67,10 @@ static bool queue_copy(struct call *call, const struct operand *to, const struct
     json_t *about =
         json_pack("{ss ss sI sI so}", "from", origin->name, "to", target->name, "bytes",
                   (json_int_t)size, "stream", (json_int_t)stream, "stream_name", json_take(&name));
+    json_object_set_new(about, "direction", json_sprintf("%sTo%s", side(origin), side(target)));
+    json_object_set_new(
+        about, "pageable",
+        json_boolean(origin->memory == MEMORY_HOST || target->memory == MEMORY_HOST));
     trace_copy(call->session, to, from, stream);
     return queue_add(call->session, entry, about, 0, call->err);
 }

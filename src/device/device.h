@@ -30,17 +30,17 @@ struct work {
     uint32_t stream, event;
     const char *stream_name;
     const struct place *at;
+    bool timed;
 
     void *module;
     size_t kernel;
     const char *name;
     struct launch launch;
-    bool timed;
 
     const struct device_array *to, *from;
     uint64_t to_offset, from_offset, size;
 
-    /* Set once the device is idle: how long a timed launch took, or when in the span an event was
+    /* Set once the device is idle: how long timed work took, or when in the span an event was
      * recorded. NaN for work that was not timed. */
     double milliseconds;
     /* Also in milliseconds into the span: when timed work began and ended on the device, and when

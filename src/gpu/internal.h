@@ -52,6 +52,7 @@ struct gpu_span {
     size_t launches, issued; /* all so far, and those before the marks passed */
     unsigned unmarked;       /* launches since the last mark */
     bool mark_is_fresh;      /* nothing has been queued since the last mark */
+    double origin;           /* when its first mark was made, in seconds_now's terms */
     double slowest;          /* the longest wait for one launch, in seconds */
 };
 

@@ -189,19 +189,23 @@ static bool launch(struct gpu *gpu, size_t index, const struct device_watch *wat
     return !wants_mark || mark(gpu, work->stream, &timing->end, err);
 }
 
-static bool copy(struct gpu *gpu, const struct work *work, const struct device_watch *watch,
-                 struct diag *err)
+static bool copy(struct gpu *gpu, size_t index, const struct device_watch *watch, struct diag *err)
 {
+    const struct work *work = &gpu->span.work[index];
+    struct mark_pair *timing = &gpu->span.timings.at[index];
     /* A copy of pageable memory blocks until its turn comes, so wait for that with a deadline. */
     bool pageable = work->to->info.memory == MEMORY_HOST || work->from->info.memory == MEMORY_HOST;
     if (pageable && gpu->span.launches > gpu->span.issued && !drain(gpu, work->stream, watch, err))
+        return false;
+    if (work->timed && !mark(gpu, work->stream, &timing->begin, err))
         return false;
     gpu->span.mark_is_fresh = false;
     return succeeds(gpu,
                     cudaMemcpyAsync(gpu_pointer(work->to, work->to_offset),
                                     gpu_pointer(work->from, work->from_offset), work->size,
                                     cudaMemcpyDefault, gpu->streams.at[work->stream]),
-                    err);
+                    err) &&
+           (!work->timed || mark(gpu, work->stream, &timing->end, err));
 }
 
 /* An event from an earlier span has long been reached. */
@@ -226,12 +230,16 @@ bool gpu_submit(struct device *device, struct work *work, size_t first, size_t c
     VEC_RESERVE(&span->timings, count);
     bool ok =
         prepare(gpu, work + first, count - first, err) && (first > 0 || mark(gpu, 0, &origin, err));
+    if (first == 0)
+        span->origin = seconds_now();
     for (size_t i = first; ok && i < count; i++) {
         span->timings.count = i + 1;
+        work[i].called = work[i].timed ? (seconds_now() - span->origin) * 1e3 : 0;
         ok = work[i].kind == WORK_LAUNCH ? launch(gpu, i, watch, err)
-             : work[i].kind == WORK_COPY ? copy(gpu, &work[i], watch, err)
+             : work[i].kind == WORK_COPY ? copy(gpu, i, watch, err)
              : work[i].kind == WORK_WAIT ? wait_in_stream(gpu, i, err)
                                          : mark(gpu, work[i].stream, &span->timings.at[i].end, err);
+        work[i].returned = work[i].timed ? (seconds_now() - span->origin) * 1e3 : 0;
     }
     if (!ok)
         gpu_forward_output(gpu, &watch->options.listener);
@@ -282,6 +290,24 @@ static double between(const struct gpu *gpu, size_t begin, size_t end)
     return code == cudaSuccess ? milliseconds : NAN;
 }
 
+/* 1 towards the GPU, -1 away from it, and 0 for work that is not a timed copy between the two. */
+static int crossing(const struct work *work)
+{
+    if (work->kind != WORK_COPY || !work->timed)
+        return 0;
+    return memory_on_host(work->from->info.memory) - memory_on_host(work->to->info.memory);
+}
+
+/* A mark tells when a stream was ready for a copy, which may then have waited for the link: copies
+ * in one direction take turns. */
+static void allow_for_turns(struct work *work, size_t count)
+{
+    for (struct work *w = work; w < work + count; w++)
+        for (size_t i = 0; w->stream && crossing(w) && i < count; i++)
+            if (work[i].ended < w->ended && crossing(&work[i]) == crossing(w))
+                w->began = fmax(w->began, work[i].ended);
+}
+
 double gpu_finish(struct device *device, struct work *work, size_t count)
 {
     struct gpu *gpu = gpu_of(device);
@@ -291,7 +317,10 @@ double gpu_finish(struct device *device, struct work *work, size_t count)
         work[i].milliseconds = work[i].timed ? between(gpu, timing.begin, timing.end)
                                : work[i].kind == WORK_RECORD ? between(gpu, 0, timing.end)
                                                              : NAN;
+        work[i].began = work[i].timed ? between(gpu, 0, timing.begin) : 0;
+        work[i].ended = work[i].began + work[i].milliseconds;
     }
+    allow_for_turns(work, count);
     double total = span->marks.count ? between(gpu, 0, span->marks.count - 1) : 0;
     span->marks.count = span->timings.count = 0;
     span->passed = span->latest_launch = span->launches = span->issued = span->unmarked = 0;

@@ -9,7 +9,6 @@
 #include <stdlib.h>
 
 /* Timing a launch puts two events round it, which a long loop of small ones would feel. */
-enum { TIMED_IN_LOOPS = 64 };
 
 static json_t *json_shape(struct dim3 shape)
 {
@@ -71,18 +70,17 @@ static bool enqueue(struct session *session, const struct packed_call *packed,
                     const struct launch *launch, struct span at, struct diag *err)
 {
     const struct kernel *kernel = packed->kernel;
-    struct request request = {
-        REQUEST_LAUNCH, .launch = {
-                            .module = kernel->module->id,
-                            .kernel = kernel->index,
-                            .name = kernel->name,
-                            .launch = *launch,
-                            .references = packed->references.at,
-                            .reference_count = packed->references.count,
-                            .writable = xcalloc(packed->uses.count, sizeof(uint32_t)),
-                            .timed = !session->loop_depth ||
-                                     (launch->stream && queue_length(session) < TIMED_IN_LOOPS),
-                        }};
+    struct request request = {REQUEST_LAUNCH,
+                              .launch = {
+                                  .module = kernel->module->id,
+                                  .kernel = kernel->index,
+                                  .name = kernel->name,
+                                  .launch = *launch,
+                                  .references = packed->references.at,
+                                  .reference_count = packed->references.count,
+                                  .writable = xcalloc(packed->uses.count, sizeof(uint32_t)),
+                                  .timed = queue_times_next(session, launch->stream),
+                              }};
     request.launch.launch.params = packed->params.at;
     request.launch.launch.params_size = packed->params.length;
     span_place(at, &request.launch.at);

@@ -2,13 +2,14 @@
 
 #include "base/system.h"
 #include "session/arrays.h"
+#include "session/timeline.h"
 #include "session/trial.h"
 #include "session/workspace.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-enum { LONGEST_BATCH = 4096 };
+enum { LONGEST_BATCH = 4096, TIMED_IN_LOOPS = 64 };
 
 struct queued {
     struct entry entry;
@@ -29,6 +30,7 @@ struct queue {
     json_t *notes;      /* from the checks, to follow the report */
     char *unchecked;
     bool carries_on, said_unchecked; /* the batch before was cut off; and was not fully checked */
+    struct timeline timeline;
 };
 
 struct queue *queue_new(void)
@@ -62,6 +64,7 @@ void queue_free(struct queue *queue)
     batch_clear(&queue->failed);
     clear_remarks(queue);
     json_decref(queue->notes);
+    timeline_clear(&queue->timeline);
     free(queue);
 }
 
@@ -79,6 +82,17 @@ bool queue_add(struct session *session, struct entry entry, json_t *about, uint3
 size_t queue_length(const struct session *session)
 {
     return session->queue->now.reported;
+}
+
+bool queue_times_next(const struct session *session, uint32_t stream)
+{
+    return !session->loop_depth || session->queue->timeline.eager ||
+           (stream && queue_length(session) < TIMED_IN_LOOPS);
+}
+
+struct timeline *queue_timeline(const struct session *session)
+{
+    return &session->queue->timeline;
 }
 
 bool queue_in_flight(const struct session *session)
@@ -242,23 +256,29 @@ static void set_time(const struct session *session, json_t *about, double millis
                         json_string(session_on_gpu(session) ? "measured" : "estimated"));
 }
 
+/* The worker lists the work that it has times for, in order. */
 static void take_times(struct session *session, const struct batch *batch, const json_t *result)
 {
-    size_t i;
-    const json_t *pair;
-    for (i = 0; i < batch->work.count; i++)
-        if (batch->work.at[i].event)
-            session->events.at[batch->work.at[i].event].milliseconds = NAN;
-    json_array_foreach (json_object_get(result, "times"), i, pair) {
-        size_t index = json_integer_value(json_array_get(pair, 0));
-        double milliseconds = json_number_value(json_array_get(pair, 1));
-        const struct queued *q = index < batch->work.count ? &batch->work.at[index] : NULL;
-        if (q && q->event)
+    struct timeline *timeline = &session->queue->timeline;
+    const json_t *all = json_object_get(result, "times");
+    size_t taken = 0;
+    for (size_t i = 0; i < batch->work.count; i++) {
+        const struct queued *q = &batch->work.at[i];
+        const json_t *times = json_array_get(all, taken);
+        bool known = times && (size_t)json_integer_value(json_array_get(times, 0)) == i;
+        double milliseconds = known ? json_number_value(json_array_get(times, 1)) : NAN;
+        taken += known;
+        if (q->event)
             session->events.at[q->event].milliseconds = session->device_clock + milliseconds;
-        else if (q && q->about)
+        if (q->about && known)
             set_time(session, q->about, milliseconds);
+        if (q->about)
+            timeline_add(timeline, q->about, known ? json_array_get(times, 2) : NULL,
+                         session->device_clock);
     }
     session->device_clock += get_number(result, "total_ms");
+    if (batch->reported)
+        timeline_add_wait(timeline, session->device_clock);
 }
 
 static void report(struct session *session, const struct batch *batch, const json_t *result,

@@ -13,6 +13,9 @@ bool queue_add(struct session *session, struct entry entry, json_t *about, uint3
                struct diag *err);
 /* How many launches and copies are waiting or running. */
 size_t queue_length(const struct session *session);
+/* Whether the next work for STREAM gets events around it, which would slow a loop of small work. */
+bool queue_times_next(const struct session *session, uint32_t stream);
+struct timeline *queue_timeline(const struct session *session);
 bool queue_in_flight(const struct session *session);
 /* Forget the work. Only for work that has not been sent, or whose worker has gone. */
 void queue_drop(struct session *session);

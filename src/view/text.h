@@ -51,6 +51,7 @@ typedef void renderer(struct view *view, const json_t *event);
 
 renderer render_problem, render_warning;            /* problem.c */
 renderer render_work, render_batch, render_running; /* launch.c */
+renderer render_timeline;                           /* timeline.c */
 renderer render_debug;                              /* debug.c */
 renderer render_device, render_devices;             /* device.c */
 renderer render_names, render_code, render_settings, render_commands, render_command, render_lesson,

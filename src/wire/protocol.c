@@ -41,6 +41,7 @@ static void code_copy(struct codec *c, struct copy_request *copy)
     CODE(c, copy->to_offset);
     CODE(c, copy->from_offset);
     CODE(c, copy->size);
+    CODE_BELOW(c, copy->timed, 2);
     code_place(c, &copy->at);
     code_string(c, &copy->stream_name);
 }

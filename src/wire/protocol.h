@@ -105,6 +105,7 @@ struct launch_request {
 struct copy_request {
     uint32_t to, from, stream;
     uint64_t to_offset, from_offset, size; /* in bytes */
+    bool timed;
     struct place at;
     const char *stream_name;
 };

@@ -94,6 +94,7 @@ static bool add_copy(struct worker *worker, const struct copy_request *request, 
         .to_offset = request->to_offset,
         .from_offset = request->from_offset,
         .size = request->size,
+        .timed = request->timed,
     };
     return work->to && work->from;
 }
@@ -238,6 +239,17 @@ static bool await(struct worker *worker, const struct request *request,
     return true;
 }
 
+/* [index, milliseconds], and then what a timeline needs, if that is wanted. */
+static json_t *describe_times(const struct work *work, size_t index)
+{
+    enum { ALWAYS_DESCRIBED = 256 };
+    json_t *times = json_pack("[If]", (json_int_t)index, work->milliseconds);
+    if (work->timed || (work->kind <= WORK_COPY && index < ALWAYS_DESCRIBED))
+        json_array_append_new(
+            times, json_pack("[ffff]", work->called, work->returned, work->began, work->ended));
+    return times;
+}
+
 static void finish(struct worker *worker, json_t *result)
 {
     struct queue *queue = &worker->queue;
@@ -245,8 +257,7 @@ static void finish(struct worker *worker, json_t *result)
     json_t *times = json_array(), *stored = json_array();
     for (size_t i = 0; i < queue->work.count; i++)
         if (!isnan(queue->work.at[i].milliseconds))
-            json_array_append_new(times,
-                                  json_pack("[If]", (json_int_t)i, queue->work.at[i].milliseconds));
+            json_array_append_new(times, describe_times(&queue->work.at[i], i));
     for (size_t i = 0; i < worker->objects.count; i++) {
         const struct object *object = worker->objects.at[i];
         if (object->kind == OBJECT_ARRAY && checker_stored_to(worker->checker, object->id))

@@ -58,17 +58,12 @@ struct booking agenda_launch(struct agenda *agenda, uint32_t stream,
     return book(agenda, stream, occupy(agenda, stream, ENGINE_SMS, estimate->share, seconds));
 }
 
-static bool is_on_host(enum memory memory)
-{
-    return memory == MEMORY_HOST || memory == MEMORY_PINNED;
-}
-
 /* The host takes part in a copy of pageable memory, so its call lasts as long as the copy. */
 struct booking agenda_copy(struct agenda *agenda, uint32_t stream, const struct chip *chip,
                            enum memory to, enum memory from, uint64_t size)
 {
-    enum engine engine = is_on_host(to) ? (is_on_host(from) ? ENGINE_HOST : ENGINE_DOWNLOAD)
-                                        : (is_on_host(from) ? ENGINE_UPLOAD : ENGINE_SMS);
+    enum engine engine = memory_on_host(to) ? (memory_on_host(from) ? ENGINE_HOST : ENGINE_DOWNLOAD)
+                                            : (memory_on_host(from) ? ENGINE_UPLOAD : ENGINE_SMS);
     bool by_host = to == MEMORY_HOST || from == MEMORY_HOST || engine == ENGINE_HOST;
     double bandwidth = engine == ENGINE_SMS ? chip->memory_bandwidth * device_copy_efficiency / 2
                        : by_host            ? fmin(chip->link_bandwidth, pageable_bandwidth)

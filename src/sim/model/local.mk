@@ -8,4 +8,10 @@ libsim_a_SOURCES += \
 	src/sim/model/traffic.c src/sim/model/traffic.h \
 	src/sim/model/undo.c src/sim/model/undo.h
 
+gridsh_SOURCES += \
+	src/commands/timeline.c \
+	src/session/timeline.c src/session/timeline.h \
+	src/session/timeline_findings.c \
+	src/view/timeline.c
+
 EXTRA_DIST += bench/model.py bench/model

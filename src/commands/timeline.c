@@ -1,0 +1,98 @@
+/* timeline. */
+#include "commands/command.h"
+
+#include "base/file.h"
+#include "session/queue.h"
+#include "session/script.h"
+#include "session/timeline.h"
+
+#include <stdlib.h>
+
+static json_t *describe(struct call *call)
+{
+    struct timeline *timeline = queue_timeline(call->session);
+    if (!queue_settle(call->session, call->err))
+        return NULL;
+    if (timeline->activities.count == 0) {
+        (void)(fail(call->err, "no launch or copy has been timed, so there is nothing to draw") ||
+               hint(call->err,
+                    "Run some first, or give them to it: `timeline { copy h to d; run }`."));
+        return NULL;
+    }
+    json_t *event = timeline_describe(timeline);
+    json_object_set_new(event, "findings", timeline_findings(timeline));
+    timeline->shown = true;
+    return event;
+}
+
+/* Run the statement that the command was given, timing all that it queues and nothing else. */
+static bool record(struct call *call)
+{
+    struct timeline *timeline = queue_timeline(call->session);
+    struct script script = {.source = *call->args.source, .rest = call->args};
+    if (timeline->eager)
+        return fail(call->err, "a timeline is being recorded already");
+    if (!queue_settle(call->session, call->err))
+        return false;
+    timeline_clear(timeline);
+    timeline->eager = true;
+    bool ok =
+        script_run(call->session, &script, call->err) && queue_settle(call->session, call->err);
+    timeline->eager = false;
+    return ok;
+}
+
+static bool save(struct call *call, const char *name, size_t length)
+{
+    char *given = xstrndup(name, length);
+    json_t *event = NULL;
+    bool ok = (ends_with(given, ".json") ||
+               fail(call->err, "expected the name of a file that ends in .json") ||
+               hint(call->err, "It is `timeline save FILE.json`.")) &&
+              (event = describe(call));
+    if (ok) {
+        json_t *trace = timeline_trace(event);
+        char *path = path_resolve(call->session->folder, given);
+        char *text = json_dumps(trace, JSON_REAL_PRECISION(15));
+        if ((ok = file_replace(path, text, strlen(text), call->err)))
+            emit(call->session, "save", json_pack("{so}", "file", json_text(path)));
+        json_decref(trace);
+        free(text);
+        free(path);
+    }
+    json_decref(event);
+    free(given);
+    return ok;
+}
+
+static bool timeline_run(struct call *call)
+{
+    if (token_is(call->p->token, "save")) {
+        const char *name = span_text(call->args) + strlen("save");
+        const char *end = span_text(call->args) + span_length(call->args);
+        while (name < end && *name == ' ')
+            name++;
+        return save(call, name, MIN((size_t)(end - name), strcspn(name, " \t")));
+    }
+    json_t *event = call->p->token.kind == TOKEN_END || record(call) ? describe(call) : NULL;
+    if (event)
+        emit(call->session, "timeline", event);
+    return event;
+}
+
+const struct command cmd_timeline = {
+    .name = "timeline",
+    .usage = "timeline [STATEMENT]\ntimeline save FILE.json",
+    .group = GROUP_MEASURE,
+    .syntax = SYNTAX_CODE,
+    .help = "Draws the host's calls, and the copies and kernels in each stream, against time; and "
+            "says where time is being lost. The times are measured on a GPU, and estimated on the "
+            "simulator.\n\n"
+            "Alone, it shows the work since you last asked. Given a statement, such as a loop or a "
+            "`{ block }`, it runs that and shows only that.\n\n"
+            "`timeline save` writes it as a trace, to open at ui.perfetto.dev.",
+    .example = "__global__ void twice(float *x) { x[blockIdx.x * 256 + threadIdx.x] *= 2; }\n"
+               "host float h[1 << 18] = i\nfloat d[1 << 18]\n"
+               "timeline { copy h to d; twice<<<1024, 256>>>(d); copy d to h }",
+    .run = timeline_run,
+};

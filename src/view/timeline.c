@@ -1,0 +1,198 @@
+/* A timeline: a row for the host and one for each stream, an axis, a key, and the findings. */
+#include "view/text.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { MOST_STREAMS = 16, LONGEST_LABEL = 12, FEWEST_CELLS = 20 };
+
+/* Each has a shape of its own, so that colour is only a help. */
+static const struct mark {
+    const char *kind, *glyph, *ascii, *meaning;
+    enum style style;
+} marks[] = {
+    {"kernel", "█", "#", "kernel", STYLE_GOOD},
+    {"HostToDevice", "▶", ">", "copy in", STYLE_CODE},
+    {"DeviceToHost", "◀", "<", "copy out", STYLE_WARN},
+    {"DeviceToDevice", "▒", "=", "copy on the GPU", STYLE_CODE},
+    {"HostToHost", "░", "~", "copy on the host", STYLE_CODE},
+    {"call", "▪", "*", "call", STYLE_PLAIN},
+    {"wait", "─", "-", "waiting", STYLE_FAINT},
+};
+
+enum { MARK_COUNT = COUNT(marks) };
+
+struct chart {
+    struct view *view;
+    double length; /* in microseconds */
+    unsigned cells;
+    int label_width;
+    bool used[MARK_COUNT];
+};
+
+static size_t mark_of(const json_t *item)
+{
+    const char *kind = json_object_get(item, "kind")                     ? get_string(item, "kind")
+                       : strstr(get_string(item, "name"), "Synchronize") ? "wait"
+                                                                         : "call";
+    size_t mark = 0;
+    while (mark < MARK_COUNT - 1 && !streq(marks[mark].kind, kind))
+        mark++;
+    return mark;
+}
+
+static void put_mark(struct view *view, size_t mark)
+{
+    put(view, marks[mark].style, "%s", view->ascii ? marks[mark].ascii : marks[mark].glyph);
+}
+
+/* An item takes the cells whose middles it covers. One too brief for that still gets a cell, so
+ * that a short kernel between two long copies can be seen. */
+static void put_row(struct chart *chart, const char *label, const json_t *items)
+{
+    size_t i, end = 0, *cells = xcalloc(chart->cells, sizeof *cells); /* a mark plus 1, or 0 */
+    const json_t *item;
+    double scale = chart->cells / chart->length;
+    for (int brief = 0; brief < 2; brief++) {
+        json_array_foreach (items, i, item) {
+            double from = get_number(item, "begin_us") * scale,
+                   to = get_number(item, "end_us") * scale;
+            size_t first = (size_t)fmin(fmax(round(from), 0), chart->cells);
+            size_t last = (size_t)fmin(fmax(round(to), 0), chart->cells), mark = mark_of(item);
+            if (brief != (first >= last))
+                continue;
+            if (brief) {
+                first = (size_t)fmin(fmax(from, 0), chart->cells - 1);
+                last = cells[first] && streq(marks[mark].kind, "wait") ? first : first + 1;
+            }
+            for (; first < last; first++)
+                cells[first] = mark + 1;
+            end = MAX(end, last);
+        }
+    }
+    put(chart->view, STYLE_STRONG, "%-*.*s", chart->label_width, chart->label_width - 1, label);
+    for (i = 0; i < end; i++) {
+        if (cells[i]) {
+            put_mark(chart->view, cells[i] - 1);
+            chart->used[cells[i] - 1] = true;
+        } else {
+            put(chart->view, STYLE_PLAIN, " ");
+        }
+    }
+    put(chart->view, STYLE_PLAIN, "\n");
+    free(cells);
+}
+
+/* Ticks come at 1, 2 or 5 times a power of ten, with room for their labels. */
+static void put_axis(const struct chart *chart)
+{
+    enum { LABEL_ROOM = 10 };
+    struct view *view = chart->view;
+    struct text labels = {0};
+    double least = chart->length * LABEL_ROOM / chart->cells, step = pow(10, floor(log10(least)));
+    step *= least <= step ? 1 : least <= 2 * step ? 2 : least <= 5 * step ? 5 : 10;
+    double unit = step >= 1e6 ? 1e6 : step >= 1e3 ? 1e3 : 1;
+
+    put(view, STYLE_PLAIN, "%*s", chart->label_width, "");
+    for (unsigned cell = 0, tick = 0; cell < chart->cells; cell++) {
+        bool here = cell >= round(tick * step / chart->length * chart->cells);
+        put(view, STYLE_FAINT, "%s", view->ascii ? (here ? "+" : "-") : (here ? "┬" : "─"));
+        if (here && cell + LABEL_ROOM - 2 <= chart->cells)
+            text_addf(&labels, "%*s%g%s", (int)(cell - MIN(cell, labels.length)), "",
+                      tick * step / unit,
+                      !tick         ? ""
+                      : unit == 1   ? " us"
+                      : unit == 1e3 ? " ms"
+                                    : " s");
+        tick += here;
+    }
+    put(view, STYLE_FAINT, "\n%*s%s\n", chart->label_width, "", text_string(&labels));
+    text_free(&labels);
+}
+
+static void put_key(const struct chart *chart)
+{
+    size_t column = 0;
+    for (size_t mark = 0; mark < MARK_COUNT; mark++) {
+        size_t width = strlen(marks[mark].meaning) + 4;
+        if (!chart->used[mark])
+            continue;
+        if (column + width >= view_width(chart->view)) {
+            put(chart->view, STYLE_PLAIN, "\n");
+            column = 0;
+        }
+        put(chart->view, STYLE_PLAIN, "  ");
+        put_mark(chart->view, mark);
+        put(chart->view, STYLE_FAINT, " %s", marks[mark].meaning);
+        column += width;
+    }
+    put(chart->view, STYLE_PLAIN, "\n");
+}
+
+/* The work of each stream, by the stream's name. */
+static json_t *by_stream(const json_t *work)
+{
+    size_t i;
+    json_t *item, *streams = json_object();
+    json_array_foreach (work, i, item) {
+        const char *name =
+            get_integer(item, "stream") ? get_string(item, "stream_name") : "default";
+        if (!json_object_get(streams, name))
+            json_object_set_new(streams, name, json_array());
+        json_array_append(json_object_get(streams, name), item);
+    }
+    return streams;
+}
+
+static void put_heading(struct view *view, const json_t *event)
+{
+    struct text time = {0};
+    double length = fmax(get_number(event, "time_us"), 1e-3), busy = get_number(event, "busy_us");
+    double kernels = get_number(event, "kernels_us"), copies = get_number(event, "copies_us");
+    format_time(&time, length);
+    put(view, STYLE_STRONG, "%s ", time.at);
+    put(view, STYLE_FAINT, "(%s)", get_string(event, "time_kind"));
+    put(view, STYLE_PLAIN, "  kernels %.0f%%, copies %.0f%%, both at once %.0f%%, idle %.0f%%\n",
+        100 * kernels / length, 100 * copies / length, 100 * fabs(kernels + copies - busy) / length,
+        100 * fabs(1 - busy / length));
+    text_free(&time);
+}
+
+static void put_wrapped(struct view *view, const char *text)
+{
+    put(view, STYLE_PLAIN, "- ");
+    put_message(view, 2, 2, STYLE_PLAIN, text);
+}
+
+void render_timeline(struct view *view, const json_t *event)
+{
+    size_t i = 0;
+    const char *name;
+    json_t *item, *streams = by_stream(json_object_get(event, "work"));
+    struct chart chart = {view, fmax(get_number(event, "time_us"), 1e-3),
+                          .label_width = sizeof "host"};
+    json_object_foreach (streams, name, item)
+        chart.label_width = MAX(chart.label_width, (int)MIN(strlen(name), LONGEST_LABEL) + 1);
+    chart.cells = MAX((int)view_width(view) - chart.label_width - 1, FEWEST_CELLS);
+
+    put_heading(view, event);
+    put_row(&chart, "host", json_object_get(event, "calls"));
+    json_object_foreach (streams, name, item)
+        if (i++ < MOST_STREAMS)
+            put_row(&chart, name, item);
+    if (i > MOST_STREAMS)
+        put(view, STYLE_FAINT, "and %zu more, which `timeline save` includes\n", i - MOST_STREAMS);
+    put_axis(&chart);
+    put_key(&chart);
+    json_array_foreach (json_object_get(event, "findings"), i, item)
+        put_wrapped(view, get_string(item, "text"));
+    if (get_integer(event, "untimed")) {
+        char *note =
+            xasprintf("%lld more launches and copies are not shown. To have a loop's timed one "
+                      "by one, put `timeline` before it.",
+                      get_integer(event, "untimed"));
+        put_wrapped(view, note);
+        free(note);
+    }
+    json_decref(streams);
+}
