@@ -2,20 +2,6 @@
 #include "sim/exec/fault.h"
 #include "sim/exec/memory.h"
 
-INLINE void fill_addresses(const struct warp *warp, const struct address *address,
-                           uint64_t *addresses)
-{
-    const void *row = row_at(warp, address->base.row);
-    uint64_t offset = address->offset;
-    if (address->base.bits == 64) {
-        EACH_LANE(i)
-            addresses[i] = ((const u64 *)row)[i] + offset;
-    } else {
-        EACH_LANE(i)
-            addresses[i] = (int32_t)(((const u32 *)row)[i] + (uint32_t)offset);
-    }
-}
-
 void warp_addresses(const struct warp *warp, const struct address *address, uint64_t *addresses)
 {
     fill_addresses(warp, address, addresses);
@@ -194,11 +180,8 @@ INLINE const struct instr *load_observed(struct warp *warp, const struct instr *
 {
     uint64_t addresses[WARP_SIZE];
     union datum data[WARP_SIZE];
-    struct access access = *(const struct access *)instr->data;
-    access.lanes = warp->active;
-    access.addresses = addresses;
+    struct access access = begin_access(warp, instr, addresses);
     access.loaded = data;
-    fill_addresses(warp, instr->address, addresses);
     if (needs_sorting(access.space))
         sort_out(&access);
     if (access.lanes != ALL_LANES)

@@ -134,14 +134,11 @@ const struct instr *run_atomic(struct warp *warp, const struct instr *instr)
 {
     uint64_t addresses[WARP_SIZE];
     union datum stored[WARP_SIZE], compared[WARP_SIZE], loaded[WARP_SIZE];
-    struct access access = *(const struct access *)instr->data;
+    struct access access = begin_access(warp, instr, addresses);
     size_t skipped = access.atomic == ATOMIC_CAS ? instr->src_count / 2 : 0;
-    access.lanes = warp->active;
-    access.addresses = addresses;
     access.stored = stored;
     access.compared = access.atomic == ATOMIC_CAS ? compared : NULL;
     access.loaded = loaded;
-    warp_addresses(warp, instr->address, addresses);
     pack_data(warp, instr->src, skipped, compared);
     pack_data(warp, instr->src + skipped, instr->src_count - skipped, stored);
     if (!warp_access(warp, &access))

@@ -69,7 +69,7 @@ static unsigned next_warp(uint32_t candidates, unsigned from)
 enum visit_end block_visit(struct block *block, uint64_t instructions)
 {
     struct runner *runner = block->runner;
-    bool shuffled = block->grid->schedule->shuffled;
+    bool shuffled = runner_interleaves(runner);
     uint64_t until = runner->executed + instructions;
     uint32_t idle = 0;
     while (block->live_warps) {

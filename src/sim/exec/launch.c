@@ -156,15 +156,12 @@ static void check_clock(struct runner *runner)
 
 /* ---- Runners ---- */
 
-/* The eldest block gets most of the time, so that some block finishes soon. Under a shuffled
- * schedule it does so only once it has proved to be a long one. */
+/* The eldest block gets most of the time, so that some block finishes soon. The length varies, or
+ * it could fall in step with a loop, and always end with that loop's lock held. */
 static uint64_t visit_length(struct runner *runner, size_t position)
 {
-    enum { EVEN_ROUNDS = 4096 };
-    /* Visits of one length could fall in step with a loop, and always end with its lock held. */
     uint64_t length = 1 + runner_random(runner, SHORT_VISIT);
-    if (runner->grid->schedule->shuffled &&
-        (position > 0 || runner->fruitless_rounds < EVEN_ROUNDS))
+    if (runner_interleaves(runner))
         return length;
     return length + (position == 0 ? VISIT : VISIT / 4 / runner->resident.count);
 }
@@ -203,7 +200,7 @@ static bool run_blocks(struct runner *runner, uint64_t until)
 {
     const struct schedule *schedule = runner->grid->schedule;
     while (!runner->halted && runner->executed < until) {
-        admit(runner, schedule->shuffled ? SHUFFLED_RESIDENT : 1);
+        admit(runner, runner_interleaves(runner) ? SHUFFLED_RESIDENT : 1);
         if (runner->resident.count == 0)
             break;
         bool waiting = visit_all(runner);
@@ -251,7 +248,7 @@ static void run_grid(struct grid *grid)
     for (unsigned i = 0; i < threads; i++)
         schedule->runners[i] = (struct runner){
             .grid = grid,
-            .random = mix(schedule->options->seed) + i,
+            .random = mix(MAX(schedule->options->seed, 1)) + i,
             .free_frames = xcalloc(grid->program->functions.count, sizeof(struct frame *))};
 
     NOTIFY(grid, begin, grid);

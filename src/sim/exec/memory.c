@@ -54,11 +54,8 @@ const struct instr *run_load(struct warp *warp, const struct instr *instr)
 {
     uint64_t addresses[WARP_SIZE];
     union datum data[WARP_SIZE];
-    struct access access = *(const struct access *)instr->data;
-    access.lanes = warp->active;
-    access.addresses = addresses;
+    struct access access = begin_access(warp, instr, addresses);
     access.loaded = data;
-    warp_addresses(warp, instr->address, addresses);
     if (!warp_access(warp, &access))
         return NULL;
     unpack_data(warp, instr->dst, instr->dst_count, data);
@@ -71,11 +68,8 @@ const struct instr *run_store(struct warp *warp, const struct instr *instr)
 {
     uint64_t addresses[WARP_SIZE];
     union datum data[WARP_SIZE];
-    struct access access = *(const struct access *)instr->data;
-    access.lanes = warp->active;
-    access.addresses = addresses;
+    struct access access = begin_access(warp, instr, addresses);
     access.stored = data;
-    warp_addresses(warp, instr->address, addresses);
     pack_data(warp, instr->src, instr->src_count, data);
     return warp_access(warp, &access) ? instr + 1 : NULL;
 }

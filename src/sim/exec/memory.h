@@ -13,6 +13,32 @@ bool bind_place(struct decoder *d, const struct ptx_operand *operand, struct acc
 /* Whether COUNT registers of the access's type add up to its size. */
 bool fills_access(const struct access *access, size_t count);
 
+/* warp_addresses, to be compiled into a handler with that handler's vector instructions. */
+INLINE void fill_addresses(const struct warp *warp, const struct address *address,
+                           uint64_t *addresses)
+{
+    const void *row = row_at(warp, address->base.row);
+    uint64_t offset = address->offset;
+    if (address->base.bits == 64) {
+        EACH_LANE(i)
+            addresses[i] = ((const u64 *)row)[i] + offset;
+    } else {
+        EACH_LANE(i)
+            addresses[i] = (int32_t)(((const u32 *)row)[i] + (uint32_t)offset);
+    }
+}
+
+/* The instruction's access, for the active lanes. It still lacks its values. */
+INLINE struct access begin_access(const struct warp *warp, const struct instr *instr,
+                                  uint64_t *addresses)
+{
+    struct access access = *(const struct access *)instr->data;
+    access.lanes = warp->active;
+    access.addresses = addresses;
+    fill_addresses(warp, instr->address, addresses);
+    return access;
+}
+
 /* The handlers that go through warp_access. */
 instr_handler run_load, run_store, run_atomic;
 

@@ -56,6 +56,14 @@ struct runner {
     const struct region *regions[REGION_MEMORY];
 };
 
+/* Short turns in a random order are what show a race's other outcomes. They are slow, so a long
+ * launch has them only at its start. */
+static inline bool runner_interleaves(const struct runner *runner)
+{
+    enum { INTERLEAVED_INSTRUCTIONS = 1 << 22 };
+    return runner->grid->schedule->shuffled && runner->executed < INTERLEAVED_INSTRUCTIONS;
+}
+
 /* Call HOOK of every observer that has one. */
 #define NOTIFY(grid, hook, ...)                                                        \
     do {                                                                               \
