@@ -12,6 +12,8 @@ libsim_a_SOURCES += \
 	src/sim/map/requests.c \
 	src/sim/map/survey.h
 
-TESTS += tests/profiling.py
-EXTRA_DIST += tests/profiling.py tests/cases/counters tests/cases/occupancy.cu \
-	tests/cases/patterns.cu
+TESTS += tests/counters.py tests/profiling.py
+EXTRA_DIST += docs/profiling.md tests/counters.py tests/profiling.py \
+	tests/cases/counters tests/cases/counters.json \
+	tests/cases/occupancy.csv tests/cases/occupancy.cu \
+	tests/cases/patterns.csv tests/cases/patterns.cu
