@@ -183,14 +183,27 @@ class Profile(Study):
         """)
         self.assertEqual(dict(advice), {"local-memory": 4, "constant-memory": 5})
 
+    def test_advice_on_whole_algorithms(self):
+        halving = (harness.SRCDIR / "tests/cases/counters/halving.gsh").read_text(encoding="utf-8")
+        self.assertEqual(self.advice(halving)[0], ("barriers", 8))
+        advice = self.advice("""
+            __global__ void product(float *c, const float *a, const float *b) {
+                float total = 0;
+                for (int k = 0; k < 64; k++)
+                    total += a[blockIdx.x * 64 + k] * b[k * 64 + threadIdx.x];
+                c[blockIdx.x * 64 + threadIdx.x] = total;
+            }
+            float a[4096] = 1; float b[4096] = 1; float c[4096]
+            profile product<<<64, 64>>>(c, a, b)
+        """)
+        self.assertIn(("reuse", 4), advice)
+
 
 @harness.on_each_device
 class Occupancy(Study):
     def occupancy(self, launch):
-        return self.event(
-            "occupancy",
-            f"load {harness.SRCDIR}/tests/cases/occupancy.cu\nfloat x[4096] = 0\noccupancy {launch}",
-        )
+        kernels = harness.SRCDIR / "tests" / "cases" / "occupancy.cu"
+        return self.event("occupancy", f"load {kernels}\nfloat x[4096] = 0\noccupancy {launch}")
 
     def test_it_names_the_limit(self):
         self.assertEqual(self.occupancy("light<<<1, 1024>>>(x)")["limited_by"], ["warps"])

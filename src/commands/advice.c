@@ -13,10 +13,11 @@
 static double double_penalty(const json_t *device)
 {
     double told = get_number(device, "singleToDoublePrecisionPerfRatio");
-    return told                                ? told
-           : get_integer(device, "minor") == 0 ? 2
-           : get_integer(device, "major") < 8  ? 32
-                                               : 64;
+    if (told)
+        return told;
+    if (get_integer(device, "minor") == 0) /* the GPUs for data centres */
+        return 2;
+    return get_integer(device, "major") < 8 ? 32 : 64;
 }
 
 json_t *roofline_of(const json_t *profile, const json_t *device)
@@ -29,7 +30,8 @@ json_t *roofline_of(const json_t *profile, const json_t *device)
     bool doubles = get_number(counters, "double_operations") > flops / 2;
     if (doubles)
         peak_flops /= double_penalty(device);
-    if (!(seconds > 0 && peak_flops > 0 && peak_bandwidth > 0 && bytes + flops > 0))
+    if (get_flag(profile, "time_partial") ||
+        !(seconds > 0 && peak_flops > 0 && peak_bandwidth > 0 && bytes + flops > 0))
         return NULL;
     double memory_share = bytes / seconds / peak_bandwidth,
            arithmetic_share = flops / seconds / peak_flops;
@@ -42,10 +44,21 @@ json_t *roofline_of(const json_t *profile, const json_t *device)
 
 /* ---- Rules ---- */
 
+enum { SECTOR_SIZE = 32 };
+
 static const struct {
-    double instruction, sector, wavefront, local_request, constant_replay, shared_collision;
-    double global_collision; /* for each SM, since all of them queue for the one address */
-} price = {0.25, 1, 1, 4, 2, 2, 0.25};
+    double instruction, barrier, sector, wavefront, local_request, constant_replay;
+    double shared_collision, global_collision;
+} price = {
+    .instruction = 0.25,
+    .barrier = 2,
+    .sector = 1,
+    .wavefront = 1,
+    .local_request = 4,
+    .constant_replay = 2,
+    .shared_collision = 2,
+    .global_collision = 0.25, /* for each SM, since all of them queue for the one address */
+};
 
 struct subject {
     const json_t *profile, *occupancy, *device;
@@ -62,6 +75,11 @@ static double count(const struct subject *subject, const char *name)
     return get_number(subject->counters, name);
 }
 
+static double total(const struct subject *subject, const char *name)
+{
+    return get_number(json_object_get(subject->profile, "counters"), name);
+}
+
 /* The sum of a counter for loads and its twin for stores. */
 static double both(const struct subject *subject, const char *space, const char *what)
 {
@@ -74,6 +92,11 @@ static double both(const struct subject *subject, const char *space, const char 
 static double volume(const json_t *profile, const char *shape)
 {
     return (double)dim3_volume(get_shape(profile, shape));
+}
+
+static double warps_in_grid(const struct subject *subject)
+{
+    return volume(subject->profile, "grid") * ceil(volume(subject->profile, "block") / WARP_SIZE);
 }
 
 static double sms(const struct subject *subject)
@@ -145,16 +168,42 @@ static double scattered_constants(const struct subject *s, struct text *out)
 static double repeated_loads(const struct subject *s, struct text *out)
 {
     enum { OFTEN = 8 };
-    const json_t *totals = json_object_get(s->profile, "counters");
-    double times = 32 * get_number(totals, "global_load_ideal_sectors") /
+    double times = SECTOR_SIZE * total(s, "global_load_ideal_sectors") /
                    fmax(get_number(s->profile, "bytes"), 1);
-    if (times < OFTEN || get_number(totals, "shared_load_requests") > 0)
+    if (times < OFTEN || total(s, "shared_load_requests") > 0)
         return 0;
     text_addf(out,
               "The kernel loads the same data again and again: %.0f times as many bytes as it "
               "touches. Let each block load a tile into shared memory once, and use it from there.",
               times);
     return count(s, "global_load_ideal_sectors") * price.sector * (1 - 1.0 / OFTEN);
+}
+
+static double busy_shared_memory(const struct subject *s, struct text *out)
+{
+    double loads = count(s, "shared_load_requests");
+    double multiply_adds = get_number(s->profile, "flops") / (2 * WARP_SIZE);
+    if (total(s, "shared_load_requests") < multiply_adds ||
+        !streq(get_string(json_object_get(s->profile, "roofline"), "roof"), "arithmetic"))
+        return 0;
+    text_addf(out,
+              "The kernel makes %.1f loads from shared memory for each multiply-add. Give each "
+              "thread several results, so that a value in a register serves them all.",
+              total(s, "shared_load_requests") / multiply_adds);
+    return loads * price.wavefront / 2;
+}
+
+static double frequent_barriers(const struct subject *s, struct text *out)
+{
+    enum { OFTEN = 16, SEVERAL = 4 };
+    double apart = total(s, "instructions") / fmax(total(s, "barriers"), 1);
+    if (apart > OFTEN || total(s, "barriers") < SEVERAL * warps_in_grid(s))
+        return 0;
+    text_addf(out,
+              "Warps wait at a barrier after every %.0f instructions. Give each thread more to do "
+              "by itself, and use shuffles for the steps within a warp.",
+              apart);
+    return count(s, "barriers") * price.barrier;
 }
 
 /* The share of a warp's lanes that the block's size leaves with a thread. */
@@ -166,9 +215,8 @@ static double filled_share(const struct subject *s)
 
 static double divergence(const struct subject *s, struct text *out)
 {
-    const json_t *totals = json_object_get(s->profile, "counters");
-    double divergent = count(s, "divergent_branches"), all = get_number(totals, "instructions");
-    double lanes = get_number(totals, "thread_instructions") / all;
+    double divergent = count(s, "divergent_branches"), all = total(s, "instructions");
+    double lanes = total(s, "thread_instructions") / all;
     if (!divergent)
         return 0;
     text_addf(out,
@@ -177,7 +225,7 @@ static double divergence(const struct subject *s, struct text *out)
               "who goes where.",
               lanes);
     return all * price.instruction * (1 - lanes / (WARP_SIZE * filled_share(s))) * divergent /
-           get_number(totals, "divergent_branches");
+           total(s, "divergent_branches");
 }
 
 static double partial_warps(const struct subject *s, struct text *out)
@@ -232,8 +280,7 @@ static double spills(const struct subject *s, struct text *out)
               "The kernel runs out of registers, and spills %lld bytes a thread to local memory. "
               "Keep fewer values at once, or loosen its __launch_bounds__.",
               get_integer(s->occupancy, "spill_stores"));
-    return words * price.local_request * volume(s->profile, "grid") *
-           ceil(volume(s->profile, "block") / WARP_SIZE);
+    return words * price.local_request * warps_in_grid(s);
 }
 
 static const struct {
@@ -247,6 +294,8 @@ static const struct {
     {"local-memory", "spaces", local_memory, true},
     {"constant-memory", "constant", scattered_constants, true},
     {"reuse", "shared", repeated_loads, true},
+    {"shared-traffic", "matmul", busy_shared_memory, true},
+    {"barriers", "shuffle", frequent_barriers, true},
     {"divergence", "warps", divergence, true},
     {"partial-warps", "warps", partial_warps, false},
     {"small-grid", "blocks", idle_sms, false},
@@ -299,7 +348,7 @@ static int most_saving_first(const void *left, const void *right)
 
 static double total_cycles(const struct subject *s)
 {
-    return count(s, "instructions") * price.instruction +
+    return count(s, "instructions") * price.instruction + count(s, "barriers") * price.barrier +
            both(s, "global", "sectors") * price.sector +
            both(s, "shared", "wavefronts") * price.wavefront +
            both(s, "local", "requests") * price.local_request +
@@ -311,13 +360,13 @@ static double total_cycles(const struct subject *s)
 json_t *advice_for(const json_t *profile, const json_t *occupancy, const json_t *device)
 {
     enum { MOST_PIECES = 3 };
-    const double worth_saying = 0.05, near_the_roof = 0.75;
+    const double worth_saying = 0.05, gross = 0.25, near_the_roof = 0.75;
     struct subject subject = {profile, occupancy, device,
                               .counters = json_object_get(profile, "counters")};
     subject.cycles = total_cycles(&subject);
     /* A kernel near its roof can gain little, so only gross waste is worth a word. */
     double share = get_number(json_object_get(profile, "roofline"), "share");
-    double least = subject.cycles * (share < near_the_roof ? worth_saying : 0.5);
+    double least = subject.cycles * (share < near_the_roof ? worth_saying : gross);
 
     struct piece pieces[COUNT(rules)];
     for (size_t i = 0; i < COUNT(rules); i++)

@@ -5,7 +5,7 @@
 #include "base/json.h"
 
 /* PROFILE has its counts and its time, and DEVICE is the properties. NULL if the kernel neither
- * touches memory nor computes, or if the device's peaks are unknown. */
+ * touches memory nor computes, or if its time or the device's peaks are unknown. */
 json_t *roofline_of(const json_t *profile, const json_t *device);
 
 /* Up to three pieces, the most promising first. PROFILE has its roofline by now, if it has one. */

@@ -24,6 +24,7 @@ bool trial_time(struct session *session, bool cold, json_t *figures, struct diag
     struct response response;
     if (!queue_ask(session, &request, &response, err))
         return false;
+    json_object_del(figures, "first"); /* it has been warmed up */
     json_object_update(figures, response.json);
     json_decref(response.json);
     return true;

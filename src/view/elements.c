@@ -6,6 +6,7 @@ enum { LETTERS = 26, INDEX_WIDTH = 10 };
 struct legend {
     struct dim3 grid, block;
     bool several; /* some element had more than one thread */
+    bool flat;    /* some array was drawn as one row */
 };
 
 static enum style style_of(const json_t *cell)
@@ -129,12 +130,13 @@ static bool put_array(struct view *view, struct legend *legend, const json_t *ar
     const char *access = get_string(array, "access");
     const json_t *overview = json_object_get(array, "overview");
     uint64_t rows = get_item(array, "shape", 0), columns = get_item(array, "shape", 1);
-    put(view, STYLE_STRONG, "  %s", get_string(array, "array"));
-    put(view, STYLE_PLAIN, " is %s by%s\n",
+    put(view, STYLE_PLAIN, "  %s", overview ? "" : "one block's ");
+    put(view, STYLE_STRONG, "%s", get_string(array, "array"));
+    put(view, STYLE_PLAIN, " is %s by\n",
         streq(access, "load")    ? "read"
         : streq(access, "store") ? "written"
-                                 : "updated atomically",
-        overview ? "" : " (in one block's shared memory)");
+                                 : "updated atomically");
+    legend->flat |= rows == 1;
     if (put_detail(view, legend, array) == rows * columns || !overview)
         return false;
     put_overview(view, overview);
@@ -161,6 +163,8 @@ static void put_legend(struct view *view, const struct legend *legend, bool over
         text_add(&text, " A + means that other threads touch it too.");
     if (overviews && dim3_volume(legend->grid) > 1)
         text_add(&text, " A small letter means that other blocks do.");
+    if (legend->flat && (legend->block.y > 1 || legend->grid.y > 1))
+        text_add(&text, " `map width N` folds flat arrays into rows of N.");
     put_paragraph(view, 2, STYLE_FAINT, "%s", text.at);
     text_free(&text);
 }
@@ -169,7 +173,7 @@ void map_show_elements(struct view *view, const json_t *event)
 {
     enum { MOST_ARRAYS = 6 };
     const json_t *arrays = json_object_get(event, "arrays");
-    struct legend legend = {get_shape(event, "grid"), get_shape(event, "block"), false};
+    struct legend legend = {.grid = get_shape(event, "grid"), .block = get_shape(event, "block")};
     uint64_t followed = get_integer(event, "blocks_followed");
     bool overviews = false;
     for (size_t i = 0; i < MIN(json_array_size(arrays), MOST_ARRAYS); i++)

@@ -7,7 +7,8 @@
 struct figure figure_ratio(double ratio)
 {
     struct figure figure;
-    SET_STRING(figure.at, "%.*f", ratio < 0.995 && ratio > 0 ? 2 : ratio < 99.95 ? 1 : 0, ratio);
+    int decimals = ratio > 0 && ratio < 0.995 ? MAX(2, (int)ceil(-log10(ratio))) : ratio < 99.95;
+    SET_STRING(figure.at, "%.*f", decimals, ratio);
     return figure;
 }
 

@@ -53,7 +53,7 @@ static void put_time(struct view *view, const json_t *event)
     struct text time = {0};
     if (json_object_get(event, "time_us")) {
         format_time(&time, get_number(event, "time_us"));
-        put(view, STYLE_PLAIN, "  %s ", time.at);
+        put(view, STYLE_PLAIN, "  %s%s ", get_flag(event, "time_partial") ? ">" : "", time.at);
         put(view, STYLE_FAINT, "(%s%s)", get_string(event, "time_kind"),
             get_flag(event, "first") ? ", first run" : "");
     }

@@ -5,7 +5,7 @@
 
 /* ---- Counts ---- */
 
-/* One kind of event, and what it costs. The last three name counters. */
+/* One kind of event, and what it costs. COUNT, COST and IDEAL name counters. */
 static const struct row {
     const char *label, *unit, *cost_unit;
     const char *count, *cost, *ideal; /* with no IDEAL, any cost is waste */
@@ -163,6 +163,8 @@ static void put_roofline(struct view *view, const json_t *event)
                             : " Tensor cores and half precision have higher roofs.");
     if (get_number(event, "time_us") < 2 * get_number(event, "overhead_us"))
         text_add(&text, " Most of the time is the cost of any launch: try more data.");
+    else if (*get_string(event, "time_limit"))
+        text_addf(&text, " The estimate is limited by %s.", get_string(event, "time_limit"));
     put_paragraph(view, 2, STYLE_PLAIN, "%s", text.at);
     text_free(&text);
 }
