@@ -104,6 +104,10 @@ class Profile(Study):
         """)
         self.assert_holds(counters, global_load_sectors=4 + 16, constant_requests=1)
 
+    def test_printf_is_not_taken_for_a_local_array(self):
+        script = '__global__ void say() { printf("%d", threadIdx.x); }\nprofile say<<<1, 32>>>()'
+        self.assertEqual(self.advice(script), [])
+
     def test_and_through_a_texture(self):
         counters = self.counters("""
             __global__ void pick(int *y, cudaTextureObject_t at) {
@@ -245,6 +249,11 @@ class Map(Study):
         self.assertEqual([cell["thread"] for cell in array["detail"]["cells"][:2]], [33, 65])
         store, _ = self.event("map", TRANSPOSE + "    map tile width 32 flip(out, in)")["arrays"]
         self.assertEqual(store["detail"]["cells"][34]["thread"], 34)
+
+    def test_one_block_is_drawn_where_it_works(self):
+        (array,) = self.event("map", ADD + "    map c block 1 add<<<2, 64>>>(c, a, b, n)")["arrays"]
+        self.assert_holds(array["detail"], origin=[0, 64], shape=[1, 36])
+        self.assertEqual(array["detail"]["cells"][5], {"block": 1, "thread": 5, "more": False})
 
     def test_sectors(self):
         script = ADD + "    map sectors c block 1 warp 1 add<<<2, 64>>>(c, a, b, n)"

@@ -152,6 +152,8 @@ static double colliding_atomics(const struct subject *s, struct text *out)
 
 static double local_memory(const struct subject *s, struct text *out)
 {
+    if (!total(s, "local_load_requests")) /* it only hands arguments to printf */
+        return 0;
     text_add(out, "An array here is kept in local memory, which is as far away as global memory. "
                   "It can stay in registers if it is small and every index is known to the "
                   "compiler.");

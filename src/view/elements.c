@@ -6,6 +6,7 @@ enum { LETTERS = 26, INDEX_WIDTH = 10 };
 struct legend {
     struct dim3 grid, block;
     bool several; /* some element had more than one thread */
+    bool mixed;   /* some part of an overview had more than one block */
     bool flat;    /* some array was drawn as one row */
 };
 
@@ -95,7 +96,7 @@ static uint64_t put_detail(struct view *view, struct legend *legend, const json_
     return shown;
 }
 
-static void put_overview(struct view *view, const json_t *chart)
+static void put_overview(struct view *view, struct legend *legend, const json_t *chart)
 {
     enum { PER_LINE = 64 };
     const json_t *cells = json_object_get(chart, "cells");
@@ -110,6 +111,7 @@ static void put_overview(struct view *view, const json_t *chart)
             plural(high), wide, plural(wide));
     for (size_t i = 0; i < count; i++) {
         const json_t *cell = json_array_get(cells, i);
+        legend->mixed |= get_flag(cell, "more");
         if (i % columns == 0) {
             put(view, STYLE_PLAIN, "\n");
             put_index(view, flat ? (json_int_t)i * wide : (json_int_t)(i / columns) * high);
@@ -124,8 +126,7 @@ static void put_overview(struct view *view, const json_t *chart)
     put(view, STYLE_PLAIN, "\n");
 }
 
-/* Returns whether it drew an overview. */
-static bool put_array(struct view *view, struct legend *legend, const json_t *array)
+static void put_array(struct view *view, struct legend *legend, const json_t *array)
 {
     const char *access = get_string(array, "access");
     const json_t *overview = json_object_get(array, "overview");
@@ -137,13 +138,11 @@ static bool put_array(struct view *view, struct legend *legend, const json_t *ar
         : streq(access, "store") ? "written"
                                  : "updated atomically");
     legend->flat |= rows == 1;
-    if (put_detail(view, legend, array) == rows * columns || !overview)
-        return false;
-    put_overview(view, overview);
-    return true;
+    if (put_detail(view, legend, array) < rows * columns && overview)
+        put_overview(view, legend, overview);
 }
 
-static void put_legend(struct view *view, const struct legend *legend, bool overviews)
+static void put_legend(struct view *view, const struct legend *legend)
 {
     struct text text = {0};
     text_addf(&text, "Numbers are threadIdx.x%s.",
@@ -161,8 +160,8 @@ static void put_legend(struct view *view, const struct legend *legend, bool over
     }
     if (legend->several)
         text_add(&text, " A + means that other threads touch it too.");
-    if (overviews && dim3_volume(legend->grid) > 1)
-        text_add(&text, " A small letter means that other blocks do.");
+    if (legend->mixed)
+        text_add(&text, " A small letter marks a part that other blocks touch too.");
     if (legend->flat && (legend->block.y > 1 || legend->grid.y > 1))
         text_add(&text, " `map width N` folds flat arrays into rows of N.");
     put_paragraph(view, 2, STYLE_FAINT, "%s", text.at);
@@ -175,12 +174,11 @@ void map_show_elements(struct view *view, const json_t *event)
     const json_t *arrays = json_object_get(event, "arrays");
     struct legend legend = {.grid = get_shape(event, "grid"), .block = get_shape(event, "block")};
     uint64_t followed = get_integer(event, "blocks_followed");
-    bool overviews = false;
     for (size_t i = 0; i < MIN(json_array_size(arrays), MOST_ARRAYS); i++)
-        overviews |= put_array(view, &legend, json_array_get(arrays, i));
+        put_array(view, &legend, json_array_get(arrays, i));
     if (json_array_size(arrays) > MOST_ARRAYS)
         put_paragraph(view, 2, STYLE_FAINT, "There are more: name the array that you want.");
-    put_legend(view, &legend, overviews);
+    put_legend(view, &legend);
     if (followed < dim3_volume(legend.grid))
         put_paragraph(view, 2, STYLE_WARN, "Only %llu of the %llu blocks %s followed.",
                       (unsigned long long)followed, (unsigned long long)dim3_volume(legend.grid),

@@ -99,7 +99,11 @@ static struct usage *usage_new(const struct survey *survey, const struct warp *w
     usage->wanted = *survey->array ? streq(text_string(&name), survey->array) : shared || array;
     usage->name = text_take(&name);
     uint64_t own_width = array && array->rank > 1 ? array->dims[array->rank - 1] : 0;
-    lay_out(usage, survey->width ? survey->width : own_width, survey->from);
+    /* The threads that were asked about may be at work far from the array's start. */
+    bool narrowed = survey->block != ANY || survey->warp != ANY;
+    uint64_t first = narrowed ? (address - usage->address) / usage->element_size : 0;
+    lay_out(usage, survey->width ? survey->width : own_width,
+            survey->from == ANY ? first : (uint64_t)survey->from);
     return usage;
 }
 

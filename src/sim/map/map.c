@@ -49,7 +49,7 @@ json_t *map_launch(struct dry_run *run, const json_t *order, struct diag *err)
         .block = choice(order, "block"),
         .warp = choice(order, "warp"),
         .width = get_integer(order, "width"),
-        .from = get_integer(order, "from"),
+        .from = choice(order, "from"),
         .result = json_object(),
     };
     diag_set(err, DIAG_ERROR, "the worker knows no such map");

@@ -8,9 +8,9 @@ enum { ANY = -1 };
 
 struct survey {
     struct dry_run *run;
-    const char *array;         /* or empty */
-    int64_t line, block, warp; /* each may be ANY */
-    uint64_t width, from;      /* in elements; WIDTH is 0 for the array's own */
+    const char *array;               /* or empty */
+    int64_t line, block, warp, from; /* each may be ANY */
+    uint64_t width;                  /* in elements; 0 for the array's own */
     json_t *result;
 };
 
