@@ -79,6 +79,9 @@ class Time(Measuring):
         run = self.passes(KERNELS + "int x[32] = 0\ntime once<<<1, 32>>>(x)\nexpect x[i] == 0")
         self.assertEqual(run.events("output", "launch"), [])
 
+    def test_part_of_an_array_is_put_back(self):
+        self.passes(KERNELS + "int x[1 << 21] = 0\ntime once<<<1, 32>>>(x + 1048570)")
+
     def test_unwritten_stays_unwritten(self):
         self.assertEqual(self.events("value", f"time {ADD}\nprint c[0..1]")[0]["value"], [None] * 2)
 
@@ -178,6 +181,10 @@ class Compare(Measuring):
         self.assertIn("nowhere", broken["message"])
         self.assertEqual(broken["line"], crash["line"] - 1)
         self.assertIn("crash", unknown["hint"])
+
+    def test_declaration_in_parentheses_is_no_function(self):
+        self.assertEqual(self.passes("int w = 3\nint area(w * w)\nprint area").values(), [9])
+        self.assertEqual(self.passes("int w = 3\nint area(w * w)").events("note"), [])
 
     def test_forgotten_qualifier_spares_the_kernel(self):
         self.assertIn("__global__", self.problem("void bump(int *x) { x[0]++; }")["hint"])

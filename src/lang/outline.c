@@ -1,5 +1,7 @@
 #include "lang/outline.h"
 
+#include "base/type.h"
+
 #define TYPE_KEYWORDS "struct class union enum typedef using"
 #define TYPE_WORDS                                                                             \
     "const volatile __restrict__ __restrict __grid_constant__ signed unsigned char short int " \
@@ -115,23 +117,37 @@ bool at_device_code(struct lexer lexer)
     return spans_lines && (token.kind == TOKEN_STRING || token.kind == TOKEN_END);
 }
 
+static bool is_type_word(struct token token)
+{
+    struct type type;
+    return token_among(token, TYPE_WORDS) ||
+           (token.kind == TOKEN_NAME &&
+            type_named(span_text(token.at), span_length(token.at), &type));
+}
+
 bool at_host_function(struct lexer lexer)
 {
     struct token token = lex(&lexer);
+    struct span parameters;
     unsigned words = 0;
-    if (!token_among(token, TYPE_WORDS " static inline __host__ size_t") ||
-        token_among(token, TYPE_KEYWORDS))
+    if (token_among(token, TYPE_KEYWORDS) ||
+        !(is_type_word(token) || token_among(token, "static inline __host__")))
         return false;
     for (; token.kind == TOKEN_NAME || token_among(token, "* &"); token = lex(&lexer)) {
         if (token_among(token, "__global__ __device__ constexpr"))
             return false;
         words += token.kind == TOKEN_NAME;
     }
-    struct span parameters;
-    return words >= 2 && token_is(token, "(") &&
-           (!skip_brackets(&lexer, &parameters) || token_is(peek(lexer), "{") ||
-            (peek(lexer).kind == TOKEN_END &&
-             (!span_length(parameters) || span_length(parameter_name(parameters)))));
+    if (words < 2 || !token_is(token, "("))
+        return false;
+
+    /* Until the body comes, only the parameters tell it from `int x(float(n))`. */
+    struct lexer inside = lexer;
+    token = lex_solid(&inside);
+    bool typed = token_is(token, ")") || (is_type_word(token) && !token_is(peek(inside), "("));
+    if (!skip_brackets(&lexer, &parameters) || peek(lexer).kind == TOKEN_END)
+        return typed;
+    return token_is(peek(lexer), "{");
 }
 
 static void add_name(struct outline *outline, struct span name)

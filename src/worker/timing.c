@@ -1,6 +1,6 @@
 /* How long a launch takes: measured on a GPU, and estimated on the simulator.
  *
- * A repeat is: put back the arrays that the launch changes, empty the cache if it is to be cold,
+ * A repeat is: put back the inputs that the launch changes, empty the cache if it is to be cold,
  * and launch between two events. Repeats go to the GPU in batches, so that it never waits for us
  * between an event and a kernel unless the kernel is quicker than launching one. */
 #include "base/json.h"
@@ -18,7 +18,7 @@ enum { FEWEST_REPEATS = 3, USUAL_REPEATS = 20, LARGEST_BATCH = 50 };
 static const double WARM_UP = 0.03; /* for the clocks to rise */
 static const double BATCH = 0.02, PATIENCE = 1;
 
-static const double EVENT_RESOLUTION_US = 0.1;
+static const double JITTER_US = 0.25; /* that no number of repeats irons out */
 
 struct stopwatch {
     struct trial trial;
@@ -28,15 +28,35 @@ struct stopwatch {
     double pace;         /* seconds that a whole repeat takes */
 };
 
-/* Copying as much as the L2 cache holds leaves nothing else in it. */
+/* What was unwritten cannot have been an input. */
+static bool holds_input(const struct trial *trial, const struct kept_array *kept)
+{
+    enum { PIECE = 1 << 14 };
+    const struct array_info *info = &kept->array->info;
+    uint64_t size = type_size(info->type), end = (kept->change_end + size - 1) / size;
+    uint8_t written[PIECE];
+    for (uint64_t first = kept->change_begin / size; first < end; first += PIECE) {
+        uint64_t count = MIN(end - first, PIECE);
+        if (checker_get_written(trial->worker->checker, info->id, first, count, written) ||
+            memchr(written, 1, count))
+            return true;
+    }
+    return false;
+}
+
+/* No more is put back than need be, since it pushes the launch's own data out of the cache. For a
+ * cold one, copying as much as the L2 cache holds leaves nothing else in it. */
 static bool plan_prelude(struct stopwatch *watch, bool cold)
 {
     struct trial *trial = &watch->trial;
     uint64_t cache = get_integer(trial->worker->device->properties, "l2CacheSize");
     for (size_t i = 0; i < trial->kept.count; i++) {
         const struct kept_array *kept = &trial->kept.at[i];
-        if (kept->changed)
-            VEC_PUSH(&watch->prelude, trial_copy(trial, kept->array, &kept->backup));
+        struct work restore = trial_copy(trial, kept->array, &kept->backup);
+        restore.to_offset = restore.from_offset = kept->change_begin;
+        restore.size = kept->change_end - kept->change_begin;
+        if (holds_input(trial, kept))
+            VEC_PUSH(&watch->prelude, restore);
     }
     if (!cold)
         return true;
@@ -80,7 +100,7 @@ static bool repeat_until_steady(struct stopwatch *watch, const struct work *laun
     watch->samples.count = 0;
     while (run_batch(watch, launch)) {
         size_t count = watch->samples.count;
-        *spread = spread_of(watch->samples.at, count, EVENT_RESOLUTION_US);
+        *spread = spread_of(watch->samples.at, count, JITTER_US);
         if (seconds_now() < until ? spread->steady && count >= USUAL_REPEATS
                                   : count >= FEWEST_REPEATS)
             return true;
@@ -111,7 +131,7 @@ static bool add_overhead(struct stopwatch *watch, json_t *figures)
 
     bool ok = !nothing.module || repeat_until_steady(watch, &nothing, BATCH, &spread);
     if (ok && nothing.module) {
-        set_time(figures, "overhead_us", spread.median);
+        set_time(figures, "overhead_us", fmin(spread.median, get_number(figures, "time_us")));
         device->ops->unload(device, nothing.module);
     }
     sim_program_free(program);

@@ -107,17 +107,22 @@ bool trial_end(struct trial *trial, bool ok)
 
 static bool find_change(struct trial *trial, struct kept_array *kept)
 {
-    enum { CHUNK = 1 << 22 };
+    enum { CHUNK = 1 << 22, PAGE = 1 << 12 };
     struct device *device = trial->worker->device;
     struct diag *err = &trial->answer->err;
     uint64_t size = array_size(&kept->array->info);
     char *before = xmalloc(CHUNK), *after = xmalloc(CHUNK);
     bool ok = true;
-    for (uint64_t offset = 0; ok && offset < size && !kept->changed; offset += CHUNK) {
+    for (uint64_t offset = 0; ok && offset < size; offset += CHUNK) {
         size_t part = MIN(size - offset, CHUNK);
         ok = device->ops->read(device, &kept->backup, offset, before, part, err) &&
              device->ops->read(device, kept->array, offset, after, part, err);
-        kept->changed = ok && memcmp(before, after, part) != 0;
+        for (size_t at = 0; ok && at < part; at += PAGE) {
+            if (memcmp(before + at, after + at, MIN(part - at, PAGE)) == 0)
+                continue;
+            kept->change_begin = kept->change_end ? kept->change_begin : offset + at;
+            kept->change_end = offset + MIN(at + PAGE, part);
+        }
     }
     free(before);
     free(after);

@@ -8,7 +8,7 @@
 struct kept_array {
     const struct device_array *array;
     struct device_array backup;
-    bool changed; /* as trial_run_once found */
+    uint64_t change_begin, change_end; /* the bytes within which trial_run_once saw it change */
 };
 
 struct trial {
@@ -27,7 +27,7 @@ bool trial_end(struct trial *trial, bool ok);
 
 /* Run COUNT pieces of WORK to their end, which sets their times. */
 bool trial_run(struct trial *trial, struct work *work, size_t count);
-/* Run the launch, and find out which arrays it changes. */
+/* Run the launch, and find out what it changes. */
 bool trial_run_once(struct trial *trial);
 /* Work that copies all of FROM. */
 struct work trial_copy(const struct trial *trial, const struct device_array *to,
