@@ -188,6 +188,7 @@ class Compare(Measuring):
 
     def test_forgotten_qualifier_spares_the_kernel(self):
         self.assertIn("__global__", self.problem("void bump(int *x) { x[0]++; }")["hint"])
+        self.assertIn("host function", self.problem("void f() {}\nf<<<1, 1>>>()")["message"])
 
 
 @harness.on_each_device

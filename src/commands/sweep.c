@@ -166,6 +166,14 @@ static json_t *measure_variant(struct sweep *sweep, const json_t *values, struct
     return point;
 }
 
+/* A time that is only a lower bound loses to any that is known. */
+static bool beats(const json_t *point, const json_t *best)
+{
+    if (get_flag(point, "time_partial") != get_flag(best, "time_partial"))
+        return get_flag(best, "time_partial");
+    return get_number(point, "time_us") < get_number(best, "time_us");
+}
+
 /* A value that does not work is a result too. */
 static bool add_point(struct sweep *sweep, size_t index)
 {
@@ -181,7 +189,7 @@ static bool add_point(struct sweep *sweep, size_t index)
         if (!*sweep->first_failure.message)
             sweep->first_failure = *err;
         sweep->call->session->further.count = 0;
-    } else if (!sweep->best || get_number(point, "time_us") < get_number(sweep->best, "time_us")) {
+    } else if (!sweep->best || beats(point, sweep->best)) {
         sweep->best = point;
     }
     json_object_set_new(point, "values", values);

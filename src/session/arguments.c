@@ -446,6 +446,10 @@ static const struct kernel *best_overload(struct evaluator *ev, const struct ker
 static bool no_such_kernel(struct evaluator *ev, const struct kernel_call *call)
 {
     const struct definition *d = program_find(ev->session, call->name);
+    if (d && d->is_host)
+        return fail_at(ev->err, call->at, "%s is a host function, so it cannot be launched",
+                       call->name) ||
+               hint(ev->err, "Type it again with __global__ before it, to make it a kernel.");
     if (d && d->kind == OUTLINE_FUNCTION)
         return d->is_kernel
                    ? fail_at(ev->err, call->at, "%s is declared, but has no body yet", call->name)
