@@ -19,10 +19,12 @@ static json_t *table_cell(const struct values *values, const struct response *ro
 {
     struct text text = {0};
     const char *bytes = (const char *)row->bytes + column * type_size(values->type);
+    union number first;
     double real;
     if (row->written && !row->written[column])
         return json_null();
-    arith_convert(SCALAR_F64, &real, values->type.scalar, bytes, 1);
+    memcpy(&first, bytes, scalar_size(values->type.scalar));
+    arith_convert(SCALAR_F64, &real, values->type.scalar, &first, 1);
     if (scalar_is_float(values->type.scalar) && values->type.parts == 1)
         text_addf(&text, fabs(real) >= 1000 && fabs(real) < 1e7 ? "%.0f" : "%.4g", real);
     else

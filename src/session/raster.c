@@ -13,16 +13,19 @@ bool values_each(const struct values *values,
     enum { PIECE = 1 << 16 };
     unsigned parts = values->type.parts;
     double *reals = xcalloc(MIN(values->count, PIECE) * parts, sizeof *reals);
+    void *aligned = xcalloc(MIN(values->count, PIECE), type_size(values->type));
     struct response data;
     bool ok = true;
     for (uint64_t done = 0, count; (count = MIN(values->count - done, PIECE)) &&
                                    (ok = values_read(values, done, count, &data, err));
          done += count) {
-        arith_convert(SCALAR_F64, reals, values->type.scalar, data.bytes, count * parts);
+        memcpy(aligned, data.bytes, count * type_size(values->type)); /* as a message's are not */
+        arith_convert(SCALAR_F64, reals, values->type.scalar, aligned, count * parts);
         for (uint64_t n = 0; n < count * parts; n++)
             visit(context, done * parts + n,
                   !data.written || data.written[n / parts] ? reals[n] : NAN);
     }
+    free(aligned);
     free(reals);
     return ok;
 }

@@ -209,8 +209,8 @@ static bool fill_in(struct session *session, const struct variant *variant,
     }
     for (size_t i = 0; i < original->symbols.count; i++) {
         const struct symbol *symbol = original->symbols.at[i];
-        if (original_symbol(variant, symbol->name) == symbol &&
-            !symbol_find(session, symbol->name) &&
+        const struct symbol *innermost = original_symbol(variant, symbol->name);
+        if (innermost && innermost == symbol && !symbol_find(session, symbol->name) &&
             !follow(session, symbol->name, text_string(&symbol->recipe), err))
             return false;
     }

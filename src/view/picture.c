@@ -21,7 +21,7 @@ static void put_table(struct view *view, const json_t *event)
 
     struct text details = {0};
     text_addf(&details, "%lld x %lld", get_integer(event, "rows"), get_integer(event, "columns"));
-    if ((json_int_t)(columns * json_array_size(rows)) < get_integer(event, "count"))
+    if (columns * json_array_size(rows) < (size_t)get_integer(event, "count"))
         text_add(&details, ", of which this is the top left corner");
     frame_begin(view, event, json_array_size(rows) + 2);
     put_caption(view, event, details.at);
