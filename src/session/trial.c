@@ -19,8 +19,8 @@ bool trial_check(struct session *session, struct diag *err)
 
 bool trial_time(struct session *session, bool cold, json_t *figures, struct diag *err)
 {
-    struct request request = {REQUEST_TIME,
-                              .trial = {queue_run_request(session, UNTIL_IDLE, 0).run, cold}};
+    struct request request = {
+        REQUEST_TIME, .trial = {queue_run_request(session, UNTIL_IDLE, 0).run, .cold = cold}};
     struct response response;
     if (!queue_ask(session, &request, &response, err))
         return false;

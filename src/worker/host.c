@@ -137,12 +137,8 @@ static bool build(struct job *job)
     char *source =
         xasprintf("#include <vector_functions.h>\n%s%s%s",
                   strstr(code, "half") ? "#include <cuda_fp16.h>\n" : "", prologue, code);
-    char *argv[] = {"sh",
-                    "-c",
-                    "cd \"$1\" && LC_ALL=C ${CXX:-c++} " FLAGS " -w -I\"$0\" *.cc -o function",
-                    CUDA_INCLUDEDIR,
-                    job->folder,
-                    NULL};
+    char script[] = "cd \"$1\" && LC_ALL=C ${CXX:-c++} " FLAGS " -w -I\"$0\" *.cc -o function";
+    char *argv[] = {"sh", "-c", script, CUDA_INCLUDEDIR, job->folder, NULL};
     struct text log = {0};
     bool ok = file_replace(in_folder(job, "function.cc"), source, strlen(source), job->err) &&
               file_replace(in_folder(job, "driver.cc"), driver, strlen(driver), job->err);
