@@ -24,8 +24,16 @@ void divergence_branch(struct rehearsal *run, const struct warp *warp, const str
     if (!find_bypass(state, fork))
         VEC_PUSH(&state->bypasses, (struct bypass){fork, frame->code, instr->loc, {0}});
     struct bypass *bypass = find_bypass(state, fork);
-    FOR_LANES(lane, fork->idle_arm ? taken : warp->path->lanes & ~taken)
+    lane_mask lanes = fork->idle_arm ? taken : warp->path->lanes & ~taken;
+    FOR_LANES(lane, lanes)
         bypass->times[lane]++;
+    state->bypassed |= lanes;
+}
+
+void divergence_touch(struct rehearsal *run, const struct touch *touch)
+{
+    struct warp_state *state = warp_state(run, touch->warp);
+    state->carried_on |= state->bypassed & touch->lanes;
 }
 
 static bool holds(const struct bypass *bypass, const struct arrival *arrival)

@@ -201,6 +201,7 @@ static void visit(struct rehearsal *run, struct touch touch)
     touch.shift = mirror ? -mirror->object.address : 0;
     touch.site = site_of(run, touch.warp, access);
     run->fuel -= COST_OF_ACCESS;
+    divergence_touch(run, &touch);
     if (run->observation.stop || (mirror && !prepare(run, &touch)))
         return;
 

@@ -45,7 +45,8 @@ static void on_block_begin(void *self, const struct block *block)
     for (unsigned w = 0; w < block->warp_count; w++) {
         struct warp_state *warp = &state->warps[w];
         marks_clear(&warp->swayed, ALL_LANES);
-        warp->astray = warp->bypasses.count = warp->async_stores.count = 0;
+        warp->astray = warp->bypassed = warp->carried_on = 0;
+        warp->bypasses.count = warp->async_stores.count = 0;
     }
     run->fuel -= COST_OF_WARP * block->warp_count;
     hang_postpone(run);

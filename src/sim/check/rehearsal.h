@@ -46,6 +46,7 @@ struct warp_state {
     mark_rows local;     /* a row for each word */
     struct marks swayed; /* by an unwritten value, at a branch in the toolkit's code */
     lane_mask astray;    /* these have made a mistake, so what else they do counts for nothing */
+    lane_mask bypassed, carried_on; /* went round a fork; and touched memory after that */
     VEC(struct bypass) bypasses;
     VEC(struct async_store) async_stores;
     struct laps laps;
@@ -243,6 +244,7 @@ bool streams_copy(struct checker *checker, const struct check_copy *copy, uint64
 /* divergence.c, which serves barrier.c and warp_mask.c */
 void divergence_branch(struct rehearsal *run, const struct warp *warp, const struct instr *instr,
                        lane_mask taken);
+void divergence_touch(struct rehearsal *run, const struct touch *touch);
 /* How many TIMES each lane of WARP has gone round an `if` that holds the place of ARRIVAL. Returns
  * the place of such an `if`, or NULL if no lane has. */
 const struct ptx_loc *divergence_count(struct rehearsal *run, const struct arrival *arrival,

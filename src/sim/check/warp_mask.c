@@ -56,7 +56,8 @@ void warp_mask_check(struct rehearsal *run, const struct sync_event *event)
         const struct warp *warp = arrival->warp;
         FOR_LANES(lane, arrival->lanes & ~event->members)
             report_left_out(run, arrival, lane, event->members);
-        lane_mask gone = event->members & warp->present & ~warp->live;
+        /* A lane that did nothing more might as well have returned, and then it may be named. */
+        lane_mask gone = event->members & ~warp->live & warp_state(run, warp)->carried_on;
         uint32_t times[WARP_SIZE];
         const struct ptx_loc *branch = gone ? divergence_count(run, arrival, warp, times) : NULL;
         lane_mask bypassers =

@@ -245,3 +245,20 @@ __global__ void k(float *out, const float *m, int rows, int cols) {
 float m[7 * 45] = 1
 float out[9]
 k<<<2, 128>>>(out, m, 7, 45)
+
+// case: lanes that have nothing left to do may stay in the mask
+__global__ void k(int *out) {
+    __shared__ int s[32];
+    int t = threadIdx.x;
+    s[t] = 1;
+    __syncwarp();
+    for (int reach = 16; reach > 0; reach /= 2)
+        if (t < reach) {
+            s[t] += s[t + reach];
+            __syncwarp();
+        }
+    if (t == 0) out[0] = s[0];
+}
+int out[1]
+k<<<1, 32>>>(out)
+expect out[0] == 32
