@@ -77,7 +77,9 @@ void coverage_note(struct rehearsal *run, struct check_report *report)
         run->fuel -= (int64_t)page_count(mirror->object.size) / PAGES_AT_UNIT_COST;
         mirror->shortfall = rest.at[0] ? words("Before this, %s", rest.at) : rest;
         withdraw_note(report, opening.at);
-        if (rest.at[0] && report->note_count < CHECK_MAX_NOTES)
-            SET_STRING(report->notes[report->note_count++], "%s%s", opening.at, rest.at);
+        if (!rest.at[0] || report->note_count == CHECK_MAX_NOTES)
+            continue;
+        SET_STRING(report->notes[report->note_count], "%s%s", opening.at, rest.at);
+        report->note_count++;
     }
 }

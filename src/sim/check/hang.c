@@ -44,11 +44,11 @@ static uint64_t digest(uint64_t sum, const void *bytes, size_t size)
 static uint64_t state_of(const struct warp *warp, lane_mask lanes)
 {
     uint64_t sum = (uint64_t)warp->path->pc->index << 32 | lanes;
+    uint32_t stack_size = warp->path->frame->stack_end;
     for (const struct frame *frame = warp->path->frame; frame; frame = frame->caller)
         sum = digest(sum + (uintptr_t)frame->call, frame->rows, frame->code->rows_size);
     FOR_LANES(lane, lanes)
-        sum = digest(sum, warp->local + (size_t)lane * warp->local_size,
-                     warp->path->frame->stack_end);
+        sum = digest(sum, warp->local + (size_t)lane * warp->local_size, stack_size);
     return sum;
 }
 

@@ -135,9 +135,9 @@ static void log_event(struct timeline *block, struct order_event event)
     /* The second of two alike does all that the first did. */
     struct order_event *last = last_event(block);
     if (last && last->kind == event.kind && last->warp == event.warp &&
-        last->lanes == event.lanes && event.kind != EVENT_RELEASE)
+        last->lanes == event.lanes && event.kind != EVENT_RELEASE) {
         block->log.count--;
-    if (block->log.count == MAX_LOG) {
+    } else if (last && block->log.count == MAX_LOG) {
         block->horizon = block->log.at[MAX_LOG / 2].clock;
         block->log.count = MAX_LOG / 2;
         memcpy(block->log.at, block->log.at + MAX_LOG / 2, MAX_LOG / 2 * sizeof event);
