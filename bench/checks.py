@@ -3,7 +3,7 @@
 
     bench/checks.py [path/to/gridsh]
 
-Every time is the least, or the median, of a few runs, so use a machine that is otherwise idle.
+The two builds of an edited kernel are compiled at once, so that figure needs two idle cores.
 """
 
 import json
@@ -15,24 +15,36 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
-from simulator import GRIDSH, KERNELS, MATMUL, plain_c, row, share, simulated, table
+from simulator import GRIDSH, KERNELS, plain_c, row, share, simulated, table
 
 EDITS = 25
+BY_NAME = {kernel.name: kernel for kernel in KERNELS}
+
+
+def checked_ms(kernel):
+    """CPU time for a checked launch: the difference that two more of them make to a script."""
+
+    def cpu_seconds(runs):
+        before = os.times()
+        simulated(kernel, check="on", runs=runs)
+        after = os.times()
+        return sum(after[2:4]) - sum(before[2:4])
+
+    return (cpu_seconds(3) - cpu_seconds(1)) / 2 * 1e3
 
 
 def compare_speed(folder):
-    table("Kernel, every check on", "n", "C, ms", "One core, ms", "Speed / C's")
-    for kernel in [MATMUL] + [kernel for kernel in KERNELS if kernel is not MATMUL]:
-        c, checked = plain_c(folder, kernel), simulated(kernel, check="on", runs=3)
-        row(kernel.name, kernel.n, f"{c.ms:.1f}", f"{checked.ms:.0f}", share(c.ms / checked.ms))
+    table("Kernel, every check on", "n", "C, ms", "Checked, ms", "Speed / C's")
+    for kernel in (BY_NAME[name] for name in ("matmul", "mandelbrot", "add", "reduce")):
+        c, checked = plain_c(folder, kernel).ms, checked_ms(kernel)
+        row(kernel.name, kernel.n, f"{c:.1f}", f"{checked:.0f}", share(c / checked))
 
 
 def compare_memory():
     """The second launch is the costlier: it keeps the first one's record in case it fails."""
     table("Kernel", "Touched, MB", "More memory with checks, MB", "Ratio")
-    by_name = {kernel.name: kernel for kernel in KERNELS}
     for name, floats in [("add", 3), ("reduce", 1), ("stencil", 2), ("matmul", 3)]:
-        kernel = replace(by_name[name], n=768) if name == "matmul" else by_name[name]
+        kernel = replace(BY_NAME[name], n=768) if name == "matmul" else BY_NAME[name]
         touched = 4 * floats * kernel.n ** min(kernel.power, 2) / 2**20
         off, on = (simulated(kernel, check=check, runs=1).megabytes for check in ("off", "on"))
         row(name, f"{touched:.0f}", f"{on - off:.0f}", f"{(on - off) / touched:.1f}")

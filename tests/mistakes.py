@@ -45,7 +45,10 @@ class Mistakes(harness.Test):
 
 
 def add_test(cls, name, function, *args):
-    setattr(cls, "test_" + re.sub(r"\W+", "_", name), lambda test: function(test, *args))
+    name = "test_" + re.sub(r"\W+", "_", name)
+    while hasattr(cls, name):
+        name += "_"
+    setattr(cls, name, lambda test: function(test, *args))
 
 
 if __name__ == "__main__":
