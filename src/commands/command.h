@@ -69,19 +69,13 @@ struct command {
     bool (*run)(struct call *call);
 };
 
+/* clang-format off */
 #define COMMANDS(X)                                                                              \
-    X(help)                                                                                      \
-    X(lesson)                                                                                    \
-    X(next)                                                                                      \
-    X(back)                                                                                      \
-    X(load)                                                                                      \
-    X(list)                                                                                      \
-    X(edit)                                                                                      \
-    X(ptx)                                                                                       \
-    X(sass) X(save) X(run) X(set) X(check) X(debug) X(time) X(compare) X(sweep) X(profile)       \
-        X(occupancy) X(map) X(print) X(show) X(plot) X(expect) X(copy) X(texture) X(free)        \
-            X(stream) X(event) X(record) X(wait) X(sync) X(devices) X(device) X(source) X(reset) \
-                X(quit) X(timeline)
+    X(help) X(lesson) X(next) X(back) X(load) X(list) X(edit) X(ptx) X(sass) X(save) X(run)      \
+    X(set) X(check) X(debug) X(time) X(compare) X(sweep) X(profile) X(occupancy) X(map) X(print) \
+    X(show) X(plot) X(expect) X(copy) X(texture) X(free) X(stream) X(event) X(record) X(wait)    \
+    X(sync) X(devices) X(device) X(source) X(reset) X(quit) X(timeline)
+/* clang-format on */
 
 #define X(name) extern const struct command cmd_##name;
 COMMANDS(X)
