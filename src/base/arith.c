@@ -104,9 +104,11 @@ static void widen(union wide *restrict out, enum scalar from, const void *restri
     }
 /* clang-format on */
 
+// NOLINTBEGIN(clang-analyzer-core.uninitialized.Assign): it cannot tell that widen fills all COUNT
 DEFINE_NARROW(narrow_signed, int64_t, WRAP)
 DEFINE_NARROW(narrow_unsigned, uint64_t, WRAP)
 DEFINE_NARROW(narrow_real, double, SATURATE)
+// NOLINTEND(clang-analyzer-core.uninitialized.Assign)
 
 void arith_convert(enum scalar to, void *out, enum scalar from, const void *in, size_t count)
 {

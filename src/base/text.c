@@ -129,8 +129,8 @@ void suggest(struct suggestion *suggestion, const char *name)
     }
 }
 
-void spelling_aid_offer(void *context, const char *name, size_t length)
+void spelling_aid_offer(void *aid, const char *name, size_t length)
 {
-    struct spelling_aid *aid = context;
-    suggest(&aid->suggestion, arena_string(&aid->arena, name, length));
+    struct spelling_aid *own = aid;
+    suggest(&own->suggestion, arena_string(&own->arena, name, length));
 }

@@ -191,9 +191,10 @@ bool array_snapshot(struct session *session, struct array *array, struct diag *e
     uint64_t length = array_length(&array->info);
     if (!fetch(session, array, 0, length, &data, err))
         return false;
-    struct entry entry = entry_for(&(struct request){
-        REQUEST_WRITE, array->info.id,
-        .range = {0, length, data.bytes, data.written, data.size, data.written ? length : 0}});
+    struct entry entry =
+        entry_for(&(struct request){REQUEST_WRITE, array->info.id,
+                                    .range = {0, length, data.bytes, data.written, data.size,
+                                              .written_size = data.written ? length : 0}});
     entry_use(&entry, array->info.id, EFFECT_OVERWRITES);
     journal_add(&session->journal, entry);
     if (data.size > TINY_BYTES)
