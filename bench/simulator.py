@@ -4,7 +4,8 @@
     bench/simulator.py [path/to/gridsh]
 
 Oclgrind (oclgrind-kernel on PATH) and Numba's simulator (numba, for this Python) are measured if
-they are installed. Every time is the least of a few runs, so use a machine that is otherwise idle.
+they are installed. Times are CPU time, except that the gain from a second core is by the clock,
+which needs a machine that is otherwise idle.
 """
 
 import importlib.util
@@ -72,8 +73,9 @@ MATMUL = KERNELS[1]
 
 @dataclass
 class Result:
-    ms: float
+    ms: float  # of CPU time
     total: float  # of the results
+    elapsed_ms: float = 0
     megabytes: float = 0
 
 
@@ -87,7 +89,7 @@ def plain_c(folder, kernel):
 
 
 def run_script(script):
-    """The values that SCRIPT prints, and the peak memory of gridsh's largest process."""
+    """The values that SCRIPT prints, and the resources that gridsh and its worker used."""
     command = [GRIDSH, "--json", "--device", "sim", "-c", f"load {HERE / 'simulator.cu'}\n{script}"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as shell:
         output = shell.stdout.read()
@@ -95,15 +97,16 @@ def run_script(script):
     if status:
         sys.exit(f"gridsh failed:\n{output[-2000:]}")
     events = map(json.loads, output.splitlines())
-    return [event["value"] for event in events if event["event"] == "value"], usage.ru_maxrss / 1024
+    return [event["value"] for event in events if event["event"] == "value"], usage
 
 
-def simulated(kernel, n=None, threads=1, check="off", runs=5):
-    """The first launch, which compiles the kernel and touches its memory, is not timed."""
-    values, megabytes = run_script(f"""
+def launches(kernel, n, threads, check, runs):
+    """One launch, to compile the kernel and touch its memory, and then RUNS more."""
+    return run_script(f"""
         set check {check}
         set threads {threads}
-        const int n = {n or kernel.n}
+        set timeout 600
+        const int n = {n}
         {kernel.arrays}
         {{ {kernel.launch}; sync; }}
         print sum(out)
@@ -114,7 +117,14 @@ def simulated(kernel, n=None, threads=1, check="off", runs=5):
             print now() - start;
         }}
     """)
-    return Result(min(values[1:]), values[0], megabytes)
+
+
+def simulated(kernel, n=None, threads=1, check="off", runs=16):
+    """A launch's CPU time is what RUNS of them add to a script, divided by RUNS."""
+    values, usage = launches(kernel, n or kernel.n, threads, check, runs)
+    _, without = launches(kernel, n or kernel.n, threads, check, 0)
+    seconds = usage.ru_utime + usage.ru_stime - without.ru_utime - without.ru_stime
+    return Result(1e3 * seconds / runs, values[0], min(values[1:]), usage.ru_maxrss / 1024)
 
 
 # ---- The matrix product on other simulators. Each gives multiply-adds a second. ----
@@ -144,10 +154,10 @@ def oclgrind(folder, *options):
         array = f"<size={4 * n * n} float fill=1>\n"
         launch = f"matmul.cl\nmatmul\n{n} {n} 1\n16 16 1\n{3 * array}<size=4 int fill={n}>\n"
         (folder / "matmul.sim").write_text(launch)
-        start = time.perf_counter()
+        start = sum(os.times()[2:4])
         command = ["oclgrind-kernel", "--num-threads", "1", *options, "matmul.sim"]
         subprocess.run(command, cwd=folder, check=True, stdout=subprocess.DEVNULL)
-        return time.perf_counter() - start
+        return sum(os.times()[2:4]) - start
 
     (folder / "matmul.cl").write_text(OPENCL)
     return (80**3 - 16**3) / (seconds(80) - min(seconds(16), seconds(16)))
@@ -203,10 +213,15 @@ def compare_kernels(folder):
         c, one, two = plain_c(folder, kernel), simulated(kernel), simulated(kernel, threads=2)
         if not all(math.isclose(ours.total, c.total, rel_tol=1e-3) for ours in (one, two)):
             sys.exit(f"{kernel.name} sums to {one.total} and {two.total}, but to {c.total} in C")
-        large = simulated(kernel, kernel.larger, runs=2)
+        large = simulated(kernel, kernel.larger, runs=3)
         growth = large.ms / one.ms / (kernel.larger / kernel.n) ** kernel.power
         ratios.append(c.ms / one.ms)
-        times = f"{c.ms:.1f}", f"{one.ms:.1f}", share(ratios[-1]), f"{one.ms / two.ms:.2f}"
+        times = (
+            f"{c.ms:.1f}",
+            f"{one.ms:.1f}",
+            share(ratios[-1]),
+            f"{one.elapsed_ms / two.elapsed_ms:.2f}",
+        )
         row(kernel.name, kernel.n, *times, f"{growth:.2f}")
     row("geometric mean", "", "", "", share(statistics.geometric_mean(ratios)), "", "")
 
@@ -229,7 +244,6 @@ def compare_simulators(folder):
 
 
 def compare_memory():
-    simulated(KERNELS[0], n=256, runs=1)  # so that the compiler's memory is not counted
     table("Blocks of `add`, on the same small arrays", "Peak memory, MB")
     for blocks in (1000, 1000000):
         launch = f"add<<<{blocks}, 256>>>(out, a, b, n)"
@@ -238,6 +252,8 @@ def compare_memory():
 
 
 def main():
+    for check in ("off", "on"):  # fill the cache, so that the compiler is not measured
+        launches(MATMUL, 16, 1, check, 0)
     compare_memory()
     with tempfile.TemporaryDirectory() as folder:
         compare_kernels(Path(folder))

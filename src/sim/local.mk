@@ -59,4 +59,4 @@ EXTRA_DIST += tests/unit/sim.ptx
 
 TESTS += tests/sim.py tests/cases.py
 EXTRA_DIST += tests/sim.py tests/cases.py tests/cases/results tests/cases/results.json \
-	bench/simulator.c bench/simulator.cu bench/simulator.py
+	bench/simulator.c bench/simulator.cu bench/simulator.py docs/simulator.md
