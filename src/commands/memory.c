@@ -56,7 +56,7 @@ static bool queue_copy(struct call *call, const struct operand *to, const struct
     struct request request = {REQUEST_COPY,
                               .copy = {target->id, origin->id, stream, slice_first(to) * element,
                                        slice_first(from) * element, size,
-                                       queue_times_next(call->session, stream)}};
+                                       .timed = queue_times_next(call->session, stream)}};
     struct text name = {0};
     span_place(call->at, &request.copy.at);
     stream_format(call->session, stream, &name);

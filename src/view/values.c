@@ -135,14 +135,15 @@ static bool put_list(struct printer *p)
     const struct values *values = p->values;
     if (!add_run(p, 0, values->count, MOST_IN_FULL, EACH_END))
         return false;
-    bool says_itself = !values->rank && streq(values->name, p->cells.at[0]);
+    const char *only = !values->rank && p->cells.count ? p->cells.at[0] : NULL;
+    bool says_itself = only && streq(values->name, only);
     put(p->view, STYLE_PLAIN, "%s%s", says_itself ? "" : values->name, says_itself ? "" : " = ");
     unsigned column = display_width(values->name, strlen(values->name)) + 3;
     struct flow flow = flow_start(p->view, column, MIN(column + 1, 12));
-    if (values->rank)
-        put_cells(p, &flow, p->cells.at, p->cells.count, 0);
+    if (only)
+        put(p->view, STYLE_PLAIN, "%s", only);
     else
-        put(p->view, STYLE_PLAIN, "%s", p->cells.at[0]);
+        put_cells(p, &flow, p->cells.at, p->cells.count, 0);
     put(p->view, STYLE_PLAIN, "\n");
     return true;
 }

@@ -136,35 +136,39 @@ static bool choice(const struct evaluation *e, const struct term *t, const uint8
     return true;
 }
 
-static void math(const struct evaluation *e, const struct term *t, const union column args[3],
-                 union column *out)
+static bool math(const struct evaluation *e, const struct term *t, const uint8_t *active,
+                 union column args[3], union column *out)
 {
     const struct math_function *f = &math_functions[t->which];
+    for (unsigned i = 0; i < COUNT(t->args); i++) {
+        if (i >= f->arity)
+            memset(&args[i], 0, sizeof args[i]);
+        else if (!evaluate(e, t->args[i], active, &args[i]))
+            return false;
+    }
     for (size_t n = 0; n < e->count; n++)
-        out->f64[n] = math_call(f, args[0].f64[n], f->arity > 1 ? args[1].f64[n] : 0,
-                                f->arity > 2 ? args[2].f64[n] : 0);
+        out->f64[n] = math_call(f, args[0].f64[n], args[1].f64[n], args[2].f64[n]);
+    return true;
 }
 
 static bool evaluate(const struct evaluation *e, const struct term *t, const uint8_t *active,
                      union column *out)
 {
     union column args[COUNT(t->args)];
-    if (t->kind == TERM_CHOICE)
-        return choice(e, t, active, args, out);
-    for (size_t i = 0; i < COUNT(t->args) && t->args[i]; i++)
-        if (!evaluate(e, t->args[i], active, &args[i]))
-            return false;
-
     switch (t->kind) {
+    case TERM_CHOICE:
+        return choice(e, t, active, args, out);
     case TERM_LOAD:
-        return load(e, t, active, &args[0], out);
+        return evaluate(e, t->args[0], active, &args[0]) && load(e, t, active, &args[0], out);
     case TERM_ARITH:
-        return arith(e, t, active, args, out);
-    case TERM_CONVERT:
-        arith_convert(t->scalar, out, t->args[0]->scalar, &args[0], e->count);
-        break;
+        return evaluate(e, t->args[0], active, &args[0]) &&
+               evaluate(e, t->args[1], active, &args[1]) && arith(e, t, active, args, out);
     case TERM_MATH:
-        math(e, t, args, out);
+        return math(e, t, active, args, out);
+    case TERM_CONVERT:
+        if (!evaluate(e, t->args[0], active, &args[0]))
+            return false;
+        arith_convert(t->scalar, out, t->args[0]->scalar, &args[0], e->count);
         break;
     case TERM_POSITION:
         positions(e, t, out);
