@@ -16,7 +16,7 @@ SETS = ["calibration", "copies", "held-out"]
 REPEATS = 11
 
 
-def times(gridsh, device, name, spell):
+def times(gridsh, device, name, spell, env=None):
     """For each statement of a set, the microseconds that SPELL(statement) reports."""
     setup, _, timed = (FOLDER / f"{name}.gsh").read_text().rpartition("\n\n")
     statements = timed.splitlines()
@@ -28,6 +28,7 @@ def times(gridsh, device, name, spell):
         input="\n".join(script) + "\n",
         stdout=subprocess.PIPE,
         text=True,
+        env=env,
         check=False,
     ).stdout
     found = []
@@ -36,7 +37,7 @@ def times(gridsh, device, name, spell):
             raise RuntimeError(f"{name}: {event}")
         if event["event"] == "value":
             found.append([])
-        elif event["event"] in ("batch", "profile") and found:
+        elif event["event"] in ("batch", "time") and found:
             found[-1].append(event["time_us"])
     return dict(zip(statements, map(statistics.median, found), strict=True))
 
@@ -45,14 +46,14 @@ def measure(gridsh, name):
     return times(gridsh, "gpu", name, lambda statement: f"{statement}\nsync\n" * REPEATS)
 
 
-def compare(gridsh, name):
-    """Rows of (statement, measured, estimated). `profile` spares us running a whole launch."""
+def compare(gridsh, name, env=None):
+    """Rows of (statement, measured, estimated). `time` spares us running a whole launch."""
 
     def spell(statement):
-        return f"{statement}\nsync" if name == "copies" else f"profile {statement}"
+        return f"{statement}\nsync" if name == "copies" else f"time {statement}"
 
     measured = json.loads((FOLDER / f"{name}.json").read_text())
-    estimated = times(gridsh, "sim:H100", name, spell)
+    estimated = times(gridsh, "sim:H100", name, spell, env)
     return [(statement, measured[statement], time) for statement, time in estimated.items()]
 
 

@@ -14,4 +14,5 @@ gridsh_SOURCES += \
 	src/session/timeline_findings.c \
 	src/view/timeline.c
 
-EXTRA_DIST += bench/model.py bench/model
+TESTS += tests/estimates.py tests/timeline.py
+EXTRA_DIST += bench/model.py bench/model tests/estimates.py tests/timeline.py
