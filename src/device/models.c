@@ -74,12 +74,12 @@ static const struct {
 };
 
 /* What the timing model needs, and cudaDeviceProp does not tell. The H100's rates were measured.
- * The others' are published peaks, cut in the proportion that the H100 falls short of its own. */
+ * The others' follow from published figures, but for L2's, which are rough guesses. */
 static const struct {
     double double_lanes, tensor_lanes; /* of an SM, in a cycle */
     double l1_kib, l2_bytes_a_cycle, link_gb_a_second;
 } rates[MODEL_COUNT] = {
-    {64, 20, 224, 2900, 50},
+    {64, 18, 224, 2900, 53},
     {32, 16, 160, 2900, 25},
     {2,  8,  96,  2000, 25},
     {2,  8,  64,  800,  12.5},

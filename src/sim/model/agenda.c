@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-static const double copy_seconds = 2e-6;       /* for a copy of nothing */
+static const double copy_seconds = 1.5e-6;     /* for a copy of nothing */
 static const double pageable_bandwidth = 10e9; /* the host copies it through a pinned buffer */
 static const double pageable_return = 5e-6;    /* for the host to learn that data has come back */
 static const double device_copy_efficiency = 0.88;

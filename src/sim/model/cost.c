@@ -20,14 +20,17 @@ static const struct rule {
     {"mma",                       NULL,               33, {1,   0,   0,   0,   0,   1}},
     {"tex tld4",                  NULL,              100, {2,   0,   0,   0,   0,   0,   8}},
     {"shfl match redux",          NULL,               24, {1,   0,   0,   0,   0,   0,   1}},
-    {"bra brx call bar barrier",  NULL,                0, {1}},
+    {"bra brx call",              NULL,                0, {1}},
+    {"bar barrier",               "warp",              0, {1}},
+    {"bar barrier",               NULL,                0, {1,   0,   0,   0,   0,   0,   2}},
     {"membar fence",              NULL,              200, {1}},
 
-    {"div rem",                   "s64 u64",         300, {80,  50,  30,  0,   3}},
-    {"div rem",                   "s32 u32 s16 u16", 110, {20,  10,  10,  0,   3}},
-    {"div rcp sqrt rsqrt",        "f64",             110, {16,  0,   4,   9,   1}},
+    {"div rem",                   "s64 u64",         360, {130, 60,  50,  0,   4}},
+    {"div rem",                   "s32 u32 s16 u16", 135, {26,  12,  12,  0,   4}},
+    {"div rcp sqrt rsqrt",        "f64",             110, {22,  0,   6,   13,  1}},
     {"div rcp sqrt",              "approx full",      22, {2,   1,   0,   0,   1}},
-    {"div rcp sqrt",              NULL,               55, {10,  5,   2,   0,   1}},
+    {"div",                       NULL,               58, {16,  6,   2,   0,   1}},
+    {"rcp sqrt",                  NULL,               58, {11,  5,   2,   0,   1}},
     {"sin cos ex2 lg2 rsqrt tanh", NULL,              22, {2,   1,   0,   0,   1}},
     {"popc clz bfind brev",       NULL,               18, {1,   0,   0,   0,   1}},
 
@@ -47,6 +50,8 @@ static const struct rule {
     {"add sub",                   "s64 u64",           5, {1.5F, 0,  1}},
     {"add sub",                   NULL,                4, {1}},
     {"and or xor not",            "pred",              0, {0}},
+    {"and or xor not",            "b16 b32",           3, {0.7F, 0,  0.7F}}, /* often two in one */
+    {"setp",                      "f32",              13, {1,   0,   1}}, /* as a branch sees it */
     {NULL,                        "b64 s64 u64",       5, {1.5F, 0,  1.5F}},
     {NULL,                        NULL,                4, {1,   0,   1}},
 };
@@ -85,4 +90,43 @@ struct cost instr_cost(const struct chip *chip, const struct instr *instr)
     if (cost.latency > 0)
         cost.latency = fmax(cost.latency, cost.interval);
     return cost;
+}
+
+static bool is_uniform(const struct code *code, const struct operand *operand, unsigned depth);
+
+static bool gives_uniform(const struct code *code, const struct instr *instr, unsigned depth)
+{
+    if (instr->op == OP_LOAD)
+        return instr->address->space == SPACE_PARAM;
+    bool uniform = instr->op <= OP_LOGIC && depth > 0;
+    for (unsigned i = 0; uniform && i < instr->src_count; i++)
+        uniform = is_uniform(code, &instr->src[i], depth - 1);
+    return uniform;
+}
+
+/* Whether OPERAND comes from constants and the kernel's parameters, in at most DEPTH steps. */
+static bool is_uniform(const struct code *code, const struct operand *operand, unsigned depth)
+{
+    const struct instr *source = NULL;
+    if (operand->reg == NO_REGISTER)
+        return true;
+    for (const struct instr *instr = code->instrs; instr < code->instrs + code->instr_count;
+         instr++) {
+        if (instr->dst_count == 0 || instr->dst->reg != operand->reg)
+            continue;
+        if (source)
+            return false;
+        source = instr;
+    }
+    return source && gives_uniform(code, source, depth);
+}
+
+bool instr_is_pooled(const struct code *code, const struct instr *instr)
+{
+    enum { DEEPEST = 4 };
+    static const struct rule operation = {.modifiers = "add min max and or xor"},
+                             type = {.modifiers = "u32 s32 b32 u64"};
+    return instr->op == OP_ATOMIC && matches(&operation, instr->statement->name) &&
+           matches(&type, instr->statement->name) &&
+           is_uniform(code, &instr->address->base, DEEPEST);
 }

@@ -13,5 +13,8 @@ struct cost {
 };
 
 struct cost instr_cost(const struct chip *chip, const struct instr *instr);
+/* Whether INSTR is an atomic that ptxas has one lane do for its whole warp. It does so for
+ * integers, when it can see that all lanes have one address. */
+bool instr_is_pooled(const struct code *code, const struct instr *instr);
 
 #endif

@@ -9,8 +9,9 @@
 
 /* In cycles. */
 static const double dispatch_cycles = 1.2; /* between the starts of blocks, over the whole GPU */
-static const double turnover_cycles = 400; /* before a finished block's place is in use again */
-static const double memory_latency = 330;  /* beyond L2's */
+static const double turnover_cycles = 380; /* before a finished block's place is in use again */
+static const double memory_latency = 500;  /* beyond L2's, when memory is busy */
+static const double first_printf = 44000, each_printf = 560;
 
 static const double memory_efficiency = 0.92; /* the part of the peak that orderly traffic gets */
 static const double scattered_efficiency = 0.6;
@@ -26,11 +27,13 @@ enum limit {
     LIMIT_MEMORY,
     LIMIT_ATOMICS,
     LIMIT_LINK,
+    LIMIT_PRINTF,
     LIMIT_COUNT
 };
 
 static const char *const limit_names[LIMIT_COUNT] = {
-    "latency", "starting blocks", NULL, "L2 bandwidth", "memory bandwidth", "atomics", "PCIe",
+    "latency",          "starting blocks", NULL,   "L2 bandwidth",
+    "memory bandwidth", "atomics",         "PCIe", "printf",
 };
 
 static const char *const pipe_names[PIPE_COUNT] = {
@@ -77,6 +80,7 @@ static double footprint(const struct traffic *traffic, double scale)
  * accesses miss as often as their array is larger than L2. */
 static struct memory_traffic beyond_l2(const struct traffic *traffic, double scale, bool cold)
 {
+    const double whole_enough = 0.6;
     struct memory_traffic memory = {0};
     double l2 = traffic->chip->l2_size;
     double evicted = clamp((footprint(traffic, scale) / l2 - l2_keeps) / (l2_loses - l2_keeps));
@@ -88,7 +92,10 @@ static struct memory_traffic beyond_l2(const struct traffic *traffic, double sca
             double once = fmin(size, first_touches(demand) * scale) * (cold && reads ? 1 : evicted);
             double scattered = demand->scattered * scale * missing;
             double orderly = fmax(once - scattered, 0) + demand->again * scale * evicted;
-            memory.orderly += orderly;
+            /* To write a part of a sector, L2 must first read the rest. */
+            bool in_part = !reads && array->stored * scale <
+                                         whole_enough * fmin(size, demand->orderly * scale);
+            memory.orderly += orderly * (in_part ? 2 : 1);
             memory.scattered += scattered;
             memory.read += reads * (orderly + scattered);
             memory.wanted += reads * (first_touches(demand) + demand->again) * scale;
@@ -135,6 +142,8 @@ static void find_limits(const struct chip *chip, const struct sample *sample, do
     cycles[LIMIT_MEMORY] = memory_bytes / chip->memory_bandwidth * chip->hertz;
     cycles[LIMIT_ATOMICS] = traffic_atomic_cycles(traffic, scale);
     cycles[LIMIT_LINK] = traffic->link_bytes * scale / chip->link_bandwidth * chip->hertz;
+    cycles[LIMIT_PRINTF] =
+        sample->printed ? first_printf + each_printf * (double)sample->printed * scale : 0;
 }
 
 static void estimate_from(const struct model_launch *launch, const struct sample *sample,

@@ -7,8 +7,8 @@
 
 /* Seconds that the host spends in a call that queues work, and that the GPU spends on a kernel
  * that does nothing. Two events around a launch measure both. */
-#define CALL_SECONDS 3.0e-6
-#define EMPTY_KERNEL_SECONDS 2.0e-6
+#define CALL_SECONDS 3.5e-6
+#define EMPTY_KERNEL_SECONDS 3.0e-6
 
 struct model_launch {
     const struct chip *chip;

@@ -11,7 +11,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { BRANCH_CYCLES = 10, BARRIER_CYCLES = 20, WAVEFRONT_CYCLES = 2 };
+enum { BRANCH_CYCLES = 10, BARRIER_CYCLES = 4, WAVEFRONT_CYCLES = 2 };
 
 /* A sample ends with the block that takes it past ENOUGH warp instructions, or past one in SHARE of
  * the launch's if that is more. It breaks off at MOST. */
@@ -36,7 +36,7 @@ typedef VEC(struct moment) moments;
 
 struct known_cost {
     struct cost cost;
-    bool known, watches_clock, uses_heap, reads_constants;
+    bool known, watches_clock, uses_heap, reads_constants, pooled;
 };
 
 struct sampler {
@@ -67,13 +67,15 @@ static struct warp_clock *clock_of(const struct sampler *sampler, const struct w
 
 /* ---- Instructions ---- */
 
-static struct known_cost study(const struct chip *chip, const struct instr *instr)
+static struct known_cost study(const struct chip *chip, const struct code *code,
+                               const struct instr *instr)
 {
     struct known_cost known = {instr_cost(chip, instr), .known = true};
     const struct ptx_statement *statement = instr->statement;
     if (!statement)
         return known;
     known.watches_clock = starts_with(statement->name, "nanosleep");
+    known.pooled = instr_is_pooled(code, instr);
     known.reads_constants = strstr(statement->name, ".nc");
     for (size_t i = 0; i < statement->operand_count; i++) {
         const struct ptx_operand *o = &statement->operands[i];
@@ -96,7 +98,7 @@ static const struct known_cost *cost_of(struct sampler *sampler, const struct wa
         *costs = xcalloc(code->instr_count, sizeof **costs);
     struct known_cost *known = &(*costs)[instr - code->instrs];
     if (!known->known)
-        *known = study(sampler->chip, instr);
+        *known = study(sampler->chip, code, instr);
     return known;
 }
 
@@ -155,13 +157,15 @@ static void on_access(void *self, const struct warp *warp, const struct access *
     if (access->kind != ACCESS_LOAD && access->space == SPACE_GLOBAL)
         sampler->observation.stop |= !undo_save(&sampler->undo, warp->block->grid->sim, access);
 
-    struct access_cost cost = traffic_add(&sampler->sample->traffic, warp, &clock->traffic, access);
+    const struct known_cost *known = cost_of(sampler, warp, instr);
+    struct access made = *access;
+    if (known->pooled)
+        made.lanes = LANE_BIT(FIRST_LANE(access->lanes));
+    struct access_cost cost = traffic_add(&sampler->sample->traffic, warp, &clock->traffic, &made);
     if (cost.wavefronts == 0 && cost.latency == 0)
         return;
     struct moment *stored = &clock->stored[access->space == SPACE_SHARED];
-    struct moment start = cost_of(sampler, warp, instr)->reads_constants
-                              ? clock->running
-                              : later(clock->running, *stored);
+    struct moment start = known->reads_constants ? clock->running : later(clock->running, *stored);
     sampler->sample->busy[PIPE_MEMORY] +=
         cost.wavefronts * WARP_SIZE / sampler->chip->lanes[PIPE_MEMORY];
     clock->next.cycles += cost.wavefronts * WAVEFRONT_CYCLES;
@@ -182,7 +186,7 @@ static void on_barrier(void *self, const struct block *block, const struct barri
         last = later(last, clock_of(self, event->arrivals[i].warp)->next);
     for (size_t i = 0; i < event->arrival_count; i++)
         clock_of(self, event->arrivals[i].warp)->next =
-            after(last, BARRIER_CYCLES + block->warp_count);
+            after(last, BARRIER_CYCLES + 2.0 * block->warp_count);
 }
 
 static void on_call(void *self, const struct warp *warp, const struct call_event *event)
@@ -195,6 +199,12 @@ static void on_call(void *self, const struct warp *warp, const struct call_event
     moments *ready = &sampler->ready.at[event->frame->id];
     VEC_RESERVE(ready, count);
     memset(ready->at, 0, count * sizeof *ready->at);
+}
+
+static void on_builtin(void *self, const struct warp *warp, const struct builtin_event *event)
+{
+    (void)warp;
+    ((struct sampler *)self)->sample->printed += event->builtin == BUILTIN_PRINTF;
 }
 
 /* ---- Blocks ---- */
@@ -232,7 +242,9 @@ static void on_block_end(void *self, const struct block *block)
     bool enough = executed >= efforts[sampler->effort].enough &&
                   blocks >= block->grid->block_count / efforts[sampler->effort].share;
     bool tiring = executed >= efforts[sampler->effort].most / 2;
-    sampler->observation.stop |= enough || tiring || blocks >= efforts[sampler->effort].blocks;
+    bool others_under_way = grid_resident_block(block->grid, 1);
+    if (!others_under_way && (enough || tiring || blocks >= efforts[sampler->effort].blocks))
+        sampler->observation.stop = true;
 }
 
 static void on_begin(void *self, const struct grid *grid)
@@ -270,6 +282,7 @@ void sample_take(struct sample *sample, const struct model_launch *launch, enum 
         .access = on_access,
         .barrier = on_barrier,
         .call = on_call,
+        .builtin = on_builtin,
     };
     sampler.observation = (struct observation){.observers = &observer,
                                                .observer_count = 1,

@@ -12,11 +12,11 @@ struct moment {
 };
 
 struct sample {
-    unsigned resident_blocks; /* on an SM at once */
-    uint64_t blocks, instructions;
-    bool partial;                 /* some of the blocks did not finish */
-    struct moment total, longest; /* of the blocks' lives */
-    double busy[PIPE_COUNT];      /* cycles */
+    unsigned resident_blocks;               /* on an SM at once */
+    uint64_t blocks, instructions, printed; /* the last: threads' calls of printf */
+    bool partial;                           /* some of the blocks did not finish */
+    struct moment total, longest;           /* of the blocks' lives */
+    double busy[PIPE_COUNT];                /* cycles */
     struct traffic traffic;
 };
 

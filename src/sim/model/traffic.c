@@ -9,22 +9,27 @@
 #include <stdlib.h>
 
 enum { LINE_SIZE = 128, LINE_SECTORS = LINE_SIZE / SECTOR_SIZE };
-enum { CACHED_LINES = 16381, ATOMIC_LINES = 1021 }; /* primes, so that no stride defeats them */
+enum { CACHED_LINES = 16381, ATOMIC_SPANS = 1021 }; /* primes, so that no stride defeats them */
 
 /* Latencies, in cycles. */
 enum { CONSTANT_LATENCY = 10, SHARED_LATENCY = 23, L1_LATENCY = 33, L2_LATENCY = 270 };
 
-static const double tags_a_cycle = 1;        /* lines that L1 looks up */
-static const double port_sectors = 2;        /* that an SM reads from L2 in a cycle */
-static const double port_stored_sectors = 1; /* or writes */
-static const double constant_replay = 2;     /* wavefronts for each further address */
-static const double swap_wavefronts = 4;     /* for one round of a compare-and-swap loop */
-static const double atomic_turn = 3;         /* cycles between atomics on one address */
+static const double orderly_tags = 4, scattered_tags = 1.6; /* lines that L1 looks up in a cycle */
+static const double port_sectors = 2;             /* that an SM reads from L2 in a cycle */
+static const double port_stored_sectors = 1;      /* or writes */
+static const double constant_replay = 2;          /* wavefronts for each further address */
+static const double swap_wavefronts = 4;          /* for one round of a compare-and-swap loop */
+static const double local_store_wavefronts = 6.5; /* it goes through to L2 */
+
+/* One part of L2 serves all atomics on ATOMIC_SPAN bytes. It takes these cycles for a sector, and
+ * for each turn that lanes take at one address. */
+enum { ATOMIC_SPAN = 512 };
+static const double atomic_sector = 1.25, integer_turn = 1.46, real_turn = 3.55;
 
 /* What L2 spends on a line and on each of its sectors, in the time that it takes to read a byte. */
 static const struct {
     double line, sector;
-} l2_work[] = {[ACCESS_LOAD] = {24, 26}, [ACCESS_STORE] = {40, 40}, [ACCESS_ATOMIC] = {40, 64}};
+} l2_work[] = {[ACCESS_LOAD] = {19, 22}, [ACCESS_STORE] = {52, 38}, [ACCESS_ATOMIC] = {10, 80}};
 
 struct cached_line {
     uint64_t line, block;
@@ -33,8 +38,8 @@ struct cached_line {
     uint8_t loaded, stored; /* a bit for each sector */
 };
 
-struct atomic_line {
-    uint64_t line, block;
+struct atomic_span {
+    uint64_t span, block;
     double cycles;
     bool contended; /* more than one block has used it */
 };
@@ -59,7 +64,7 @@ void traffic_begin(struct traffic *traffic, const struct chip *chip, const struc
 void traffic_free(struct traffic *traffic)
 {
     free(traffic->lines);
-    free(traffic->atomic_lines);
+    free(traffic->atomic_spans);
     free(traffic->arrays.at);
 }
 
@@ -133,38 +138,39 @@ static bool is_on_host(const struct region *region)
     return region->kind == REGION_ARRAY && region->array->memory == MEMORY_PINNED;
 }
 
-/* When all lanes add to one integer, ptxas has one of them do it for the warp. */
 static void add_atomic(struct traffic *traffic, const struct warp *warp,
-                       const struct access *access, uint64_t line)
+                       const struct access *access, struct piece piece)
 {
-    if (!traffic->atomic_lines)
-        traffic->atomic_lines = xcalloc(ATOMIC_LINES, sizeof *traffic->atomic_lines);
-    struct atomic_line *entry = &traffic->atomic_lines[line % ATOMIC_LINES];
-    unsigned turns = most_alike(access, line * LINE_SIZE, (line + 1) * LINE_SIZE);
-    if (turns == LANE_COUNT(access->lanes) && !is_real(access->type) &&
-        access->atomic != ATOMIC_CAS && access->atomic != ATOMIC_EXCH)
-        turns = 1;
-    if (entry->line != line && entry->cycles > atomic_turn) {
-        entry->cycles -= atomic_turn; /* a busy line keeps its place against passers-by */
+    uint64_t begin = piece.line * LINE_SIZE, span = begin / ATOMIC_SPAN;
+    double turns = most_alike(access, begin, begin + LINE_SIZE);
+    double cycles = __builtin_popcount(piece.sectors) * atomic_sector + (turns - 1) * integer_turn;
+    if (is_real(access->type))
+        cycles = fmax(cycles, turns * real_turn);
+
+    if (!traffic->atomic_spans)
+        traffic->atomic_spans = xcalloc(ATOMIC_SPANS, sizeof *traffic->atomic_spans);
+    struct atomic_span *entry = &traffic->atomic_spans[span % ATOMIC_SPANS];
+    if (entry->span != span && entry->cycles > cycles) {
+        entry->cycles -= cycles; /* a busy span keeps its place against passers-by */
         return;
     }
-    if (entry->line != line)
-        *entry = (struct atomic_line){.line = line, .block = warp->block->number};
+    if (entry->span != span)
+        *entry = (struct atomic_span){.span = span, .block = warp->block->number};
     entry->contended |= entry->block != warp->block->number;
-    entry->cycles += turns * atomic_turn;
+    entry->cycles += cycles;
 }
 
 double traffic_atomic_cycles(const struct traffic *traffic, double scale)
 {
     double most = 0;
-    for (size_t i = 0; traffic->atomic_lines && i < ATOMIC_LINES; i++) {
-        const struct atomic_line *entry = &traffic->atomic_lines[i];
+    for (size_t i = 0; traffic->atomic_spans && i < ATOMIC_SPANS; i++) {
+        const struct atomic_span *entry = &traffic->atomic_spans[i];
         most = fmax(most, entry->cycles * (entry->contended ? scale : 1));
     }
     return most;
 }
 
-/* Memory is read two sectors at a time. */
+/* Memory moves two sectors at a time. */
 static unsigned with_partners(unsigned sectors)
 {
     return sectors | (sectors & 5) << 1 | (sectors & 10) >> 1;
@@ -229,10 +235,10 @@ static unsigned add_piece(struct traffic *traffic, const struct visit *visit, st
         entry->loaded |= piece.sectors;
     }
     if (access->kind != ACCESS_LOAD) {
-        unsigned fresh = piece.sectors & ~entry->stored;
+        unsigned fresh = with_partners(piece.sectors) & ~with_partners(entry->stored);
         add_demand(&visit->array->written, visit, fresh, forgotten);
         if (visit->scattered) /* the rest of a sector must be read, to write a part of it */
-            add_demand(&visit->array->read, visit, with_partners(fresh & ~entry->loaded), 0);
+            add_demand(&visit->array->read, visit, fresh & ~with_partners(entry->loaded), 0);
         entry->stored |= piece.sectors;
     }
     return missed;
@@ -244,10 +250,12 @@ static struct access_cost add_global(struct traffic *traffic, struct visit visit
     const struct access *access = visit.access;
     struct piece pieces[WARP_SIZE];
     unsigned count = split_into_lines(access, pieces);
-    struct access_cost cost = {fmax(count / tags_a_cycle, request_banks(access).wavefronts),
-                               L1_LATENCY, false};
     visit.array = array_at(traffic, visit.warp, access->addresses[FIRST_LANE(access->lanes)]);
     visit.scattered = is_scattered(pieces, count);
+    double lookups = count / (visit.scattered ? scattered_tags : orderly_tags);
+    struct access_cost cost = {fmax(lookups, request_banks(access).wavefronts), L1_LATENCY, false};
+    if (visit.array && access->kind != ACCESS_LOAD)
+        visit.array->stored += LANE_COUNT(access->lanes) * access->size;
     if (!traffic->lines)
         traffic->lines = xcalloc(CACHED_LINES, sizeof *traffic->lines);
 
@@ -265,7 +273,7 @@ static struct access_cost add_global(struct traffic *traffic, struct visit visit
         traffic->port_cycles +=
             fmax(1, sectors / (access->kind == ACCESS_LOAD ? port_sectors : port_stored_sectors));
         if (access->kind == ACCESS_ATOMIC)
-            add_atomic(traffic, visit.warp, access, pieces[p].line);
+            add_atomic(traffic, visit.warp, access, pieces[p]);
     }
     return cost;
 }
@@ -308,7 +316,7 @@ static struct access_cost add_shared(struct warp_traffic *own, const struct inst
         return (struct access_cost){wavefronts, SHARED_LATENCY, false};
     double turns = most_alike(access, 0, UINT64_MAX);
     if (is_real(access->type) || access->size > BANK_WIDTH)
-        return (struct access_cost){(wavefronts + turns - 1) * swap_wavefronts,
+        return (struct access_cost){(wavefronts + turns - 1) * sqrt(turns) * swap_wavefronts,
                                     turns * 3 * SHARED_LATENCY, false};
     return (struct access_cost){wavefronts + turns - 1, SHARED_LATENCY, false};
 }
@@ -331,6 +339,7 @@ struct access_cost traffic_add(struct traffic *traffic, const struct warp *warp,
     if (access->space == SPACE_CONST)
         return (struct access_cost){(different - 1) * constant_replay,
                                     different > 1 ? CONSTANT_LATENCY : 0, false};
-    return (struct access_cost){different * ceil((double)access->size / BANK_WIDTH), L1_LATENCY,
-                                false};
+    double words = different * ceil((double)access->size / BANK_WIDTH);
+    return (struct access_cost){words * (access->kind == ACCESS_LOAD ? 1 : local_store_wavefronts),
+                                L1_LATENCY, false};
 }

@@ -16,13 +16,14 @@ struct array_traffic {
     const struct region *region;
     uint64_t lowest, highest; /* addresses */
     struct demand read, written;
+    double stored; /* the bytes themselves, which may fill only a part of their sectors */
 };
 
 struct traffic {
     const struct chip *chip;
     double sm_warps, all_warps; /* that share an L1, and L2 */
     struct cached_line *lines;
-    struct atomic_line *atomic_lines;
+    struct atomic_span *atomic_spans;
 
     VEC(struct array_traffic) arrays;
     double port_cycles; /* for which SMs' ways to L2 are busy */
@@ -49,7 +50,7 @@ struct access_cost traffic_add(struct traffic *traffic, const struct warp *warp,
                                struct warp_traffic *own, const struct access *access);
 /* The warp has come to something that ptxas moves no load across. */
 void traffic_break(struct warp_traffic *own);
-/* The cycles that the busiest line spends on atomics, in a launch SCALE times the sample. */
+/* The cycles that the busiest part of L2 spends on atomics, in a launch SCALE times the sample. */
 double traffic_atomic_cycles(const struct traffic *traffic, double scale);
 void traffic_free(struct traffic *traffic);
 
