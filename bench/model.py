@@ -16,10 +16,10 @@ SETS = ["calibration", "copies", "held-out"]
 REPEATS = 11
 
 
-def times(gridsh, device, name, spell, env=None):
+def times(gridsh, device, name, spell, env=None, every=1):
     """For each statement of a set, the microseconds that SPELL(statement) reports."""
     setup, _, timed = (FOLDER / f"{name}.gsh").read_text().rpartition("\n\n")
-    statements = timed.splitlines()
+    statements = timed.splitlines()[::every]
     script = [setup, "set check off", "sync"]
     for statement in statements:
         script += ["print 0", spell(statement)]
@@ -46,14 +46,14 @@ def measure(gridsh, name):
     return times(gridsh, "gpu", name, lambda statement: f"{statement}\nsync\n" * REPEATS)
 
 
-def compare(gridsh, name, env=None):
+def compare(gridsh, name, env=None, every=1):
     """Rows of (statement, measured, estimated). `time` spares us running a whole launch."""
 
     def spell(statement):
         return f"{statement}\nsync" if name == "copies" else f"time {statement}"
 
     measured = json.loads((FOLDER / f"{name}.json").read_text())
-    estimated = times(gridsh, "sim:H100", name, spell, env)
+    estimated = times(gridsh, "sim:H100", name, spell, env, every)
     return [(statement, measured[statement], time) for statement, time in estimated.items()]
 
 

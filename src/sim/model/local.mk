@@ -15,4 +15,5 @@ gridsh_SOURCES += \
 	src/view/timeline.c
 
 TESTS += tests/estimates.py tests/timeline.py
-EXTRA_DIST += bench/model.py bench/model tests/estimates.py tests/timeline.py
+EXTRA_DIST += docs/estimates.md docs/timeline.md \
+	bench/model.py bench/model tests/estimates.py tests/timeline.py
