@@ -9,6 +9,9 @@
  * themselves. */
 enum { RESERVED_SHARED = 1024 };
 
+/* What a kernel reads as its clock is warp_clock times this. */
+enum { CYCLES_PER_INSTRUCTION = 4 };
+
 /* What can be said of a kernel, and of all that it may call, before it runs. */
 struct kernel {
     struct sim_kernel_info info;

@@ -1,7 +1,7 @@
 /* Special registers. Time here is a count of instructions, so that it is the same in every run. */
 #include "sim/exec/vector.h"
 
-enum { CYCLES_PER_INSTRUCTION = 4, CYCLES_PER_NANOSECOND = 2, SM_WARPS = 64 };
+enum { CYCLES_PER_NANOSECOND = 2, SM_WARPS = 64 };
 
 /* Columns: an identifier, the names, and the value. */
 #define SAME_IN_EVERY_BLOCK(X)                                                                   \

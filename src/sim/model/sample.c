@@ -226,7 +226,9 @@ static void add_block(struct sampler *sampler, const struct block *block)
         const struct warp_clock *clock = clock_of(sampler, warp);
         end = later(end, later(clock->next, clock->started));
         if (clock->watches_clock)
-            end = later(end, (struct moment){(double)(warp->clock - clock->own_start), 0});
+            end = later(end,
+                        (struct moment){
+                            (double)(warp->clock - clock->own_start) * CYCLES_PER_INSTRUCTION, 0});
     }
     sample->blocks++;
     sample->total.cycles += end.cycles;
