@@ -187,6 +187,16 @@ class Profile(Study):
         """)
         self.assertEqual(dict(advice), {"local-memory": 4, "constant-memory": 5})
 
+    def test_more_blocks_help_only_a_launch_with_work_to_share(self):
+        script = """
+            __global__ void spin(float *x, int n) { for (int k = 0; k < n; k++) x[0] *= x[1]; }
+            float x[2] = 0
+            set check off
+            profile spin<<<1, 32>>>(x, %d)
+        """
+        self.assertNotIn("small-grid", dict(self.advice(script % 4)))
+        self.assertIn("small-grid", dict(self.advice(script % 4000)))
+
     def test_advice_on_whole_algorithms(self):
         halving = (harness.SRCDIR / "tests/cases/counters/halving.gsh").read_text(encoding="utf-8")
         self.assertEqual(self.advice(halving)[0], ("barriers", 8))

@@ -1,5 +1,6 @@
 /* Each rule prices the waste that it finds, in cycles of one SM. The prices are rough, and serve
- * only to put the advice in order. */
+ * only to put the advice in order. No rule looks at the time, so a launch gets the same advice in
+ * every run, and on a GPU as on its simulation. */
 #include "commands/advice.h"
 
 #include "base/launch.h"
@@ -104,6 +105,12 @@ static double sms(const struct subject *subject)
     return get_number(subject->device, "multiProcessorCount");
 }
 
+/* The least that moving the data could take. */
+static double memory_seconds(const struct subject *subject)
+{
+    return get_number(subject->profile, "bytes") / get_number(subject->device, "peakBandwidth");
+}
+
 static const char *culprit(const struct subject *subject, const char *key)
 {
     return *get_string(subject->line, key) ? get_string(subject->line, key) : "memory";
@@ -185,8 +192,10 @@ static double busy_shared_memory(const struct subject *s, struct text *out)
 {
     double loads = count(s, "shared_load_requests");
     double multiply_adds = get_number(s->profile, "flops") / (2 * WARP_SIZE);
+    double arithmetic_seconds =
+        get_number(s->profile, "flops") / get_number(s->device, "peakFlops");
     if (total(s, "shared_load_requests") < multiply_adds ||
-        !streq(get_string(json_object_get(s->profile, "roofline"), "roof"), "arithmetic"))
+        !(arithmetic_seconds > memory_seconds(s)))
         return 0;
     text_addf(out,
               "The kernel makes %.1f loads from shared memory for each multiply-add. Give each "
@@ -243,7 +252,10 @@ static double partial_warps(const struct subject *s, struct text *out)
 /* More warps cannot help a kernel that takes little longer than its launch. */
 static bool is_brief(const struct subject *s)
 {
-    return get_number(s->profile, "time_us") < 2 * get_number(s->profile, "overhead_us");
+    const double launch_cycles = 5000, cycles_between_instructions = 8;
+    double of_an_sm = s->cycles / fmin(volume(s->profile, "grid"), sms(s));
+    double of_a_warp = total(s, "instructions") / warps_in_grid(s) * cycles_between_instructions;
+    return fmax(of_an_sm, of_a_warp) < launch_cycles;
 }
 
 static double idle_sms(const struct subject *s, struct text *out)
@@ -362,13 +374,14 @@ static double total_cycles(const struct subject *s)
 json_t *advice_for(const json_t *profile, const json_t *occupancy, const json_t *device)
 {
     enum { MOST_PIECES = 3 };
-    const double worth_saying = 0.05, gross = 0.25, near_the_roof = 0.75;
+    const double worth_saying = 0.05, gross = 0.25;
     struct subject subject = {profile, occupancy, device,
                               .counters = json_object_get(profile, "counters")};
     subject.cycles = total_cycles(&subject);
-    /* A kernel near its roof can gain little, so only gross waste is worth a word. */
-    double share = get_number(json_object_get(profile, "roofline"), "share");
-    double least = subject.cycles * (share < near_the_roof ? worth_saying : gross);
+    /* While the SMs wait for memory anyway, only gross waste is worth a word. */
+    double hertz = 1e3 * get_number(device, "clockRate");
+    bool waiting = memory_seconds(&subject) * hertz * sms(&subject) > subject.cycles;
+    double least = subject.cycles * (waiting ? gross : worth_saying);
 
     struct piece pieces[COUNT(rules)];
     for (size_t i = 0; i < COUNT(rules); i++)

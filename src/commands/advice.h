@@ -8,7 +8,7 @@
  * touches memory nor computes, or if its time or the device's peaks are unknown. */
 json_t *roofline_of(const json_t *profile, const json_t *device);
 
-/* Up to three pieces, the most promising first. PROFILE has its roofline by now, if it has one. */
+/* Up to three pieces, the most promising first. They follow from the counts alone. */
 json_t *advice_for(const json_t *profile, const json_t *occupancy, const json_t *device);
 
 #endif

@@ -82,8 +82,8 @@ static uint64_t put_detail(struct view *view, struct legend *legend, const json_
         put(view, STYLE_FAINT, "%*lld", width + 1 + (column ? 0 : INDEX_WIDTH),
             left + (json_int_t)column);
     put(view, STYLE_PLAIN, "%s", flat ? "" : "\n");
-    for (size_t first = 0; first < count; first += columns) {
-        put_index(view, flat ? left + (json_int_t)first : top + (json_int_t)(first / columns));
+    for (size_t first = 0; first < count; first += columns, top++) {
+        put_index(view, flat ? left + (json_int_t)first : top);
         for (size_t i = first; i < MIN(first + MIN(columns, fit), count); i++, shown++) {
             const json_t *cell = json_array_get(cells, i);
             if (json_is_null(cell))

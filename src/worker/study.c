@@ -67,12 +67,12 @@ static json_t *json_counts(const struct counts *counts, const struct ptx_program
                       *line->conflicted ? line->conflicted : NULL));
     }
     const struct counters *total = &counts->total;
+    uint64_t bytes = counts->bytes_read + counts->bytes_written;
     uint64_t flops = total->float_operations + total->double_operations + total->half_operations +
                      total->tensor_operations;
     return json_pack("{sI sI sb sI sI so so}", "blocks", (json_int_t)counts->blocks,
                      "blocks_counted", (json_int_t)counts->blocks_counted, "sampled",
-                     counts->blocks_counted < counts->blocks, "bytes",
-                     (json_int_t)(counts->bytes_read + counts->bytes_written), "flops",
+                     counts->blocks_counted < counts->blocks, "bytes", (json_int_t)bytes, "flops",
                      (json_int_t)flops, "counters", json_counters(total, true), "lines", lines);
 }
 
