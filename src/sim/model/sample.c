@@ -19,7 +19,7 @@ static const struct {
     uint64_t blocks, enough, share, most;
 } efforts[] = {
     [EFFORT_PASSING] = {256, 1 << 15, 1024, 1 << 20},
-    [EFFORT_THOROUGH] = {1024, 1 << 21, UINT64_MAX, 40 << 20},
+    [EFFORT_THOROUGH] = {1024, 1 << 21, UINT64_MAX, 24 << 20},
 };
 
 struct warp_clock {
