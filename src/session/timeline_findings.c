@@ -133,7 +133,8 @@ json_t *timeline_findings(const struct timeline *timeline)
                 "Kernels ran for only %.2g%% of the time, and copies for %.0f%%. Keep data "
                 "on the GPU between kernels, or do more with each byte that you copy.",
                 100 * kernels / length, 100 * copies / length));
-    bool worth_hiding = fmin(kernels, copies) > notable / 2 * length && survey.all.bytes >= LARGE_COPY;
+    bool worth_hiding =
+        fmin(kernels, copies) > notable / 2 * length && survey.all.bytes >= LARGE_COPY;
     if (worth_hiding && kernels + copies - busy < notable * fmin(kernels, copies))
         add(findings, "no-overlap",
             json_sprintf("Copies and kernels took turns, though a GPU can do both at once. %s. See "
