@@ -356,6 +356,7 @@ class Mistakes(harness.Test):
             "'threadIdx'",
         ),
         ("__global__ void k(int *p) { *p = n; }", "n", "undefined", "a scalar of the shell's"),
+        ("__global__ void k() { add<<<1, 1>>>(0, 1); }", None, "launch", "dynamic parallelism"),
         ("__global__ int k() { return 1; }", None, "void return type", "through a pointer"),
     ]
 

@@ -110,6 +110,8 @@ static const struct {
     {"\"const uint3\"", "threadIdx and blockIdx have three parts. Add .x, .y or .z."},
     {"const dim3", "blockDim and gridDim have three parts. Add .x, .y or .z."},
     {"const uint3", "threadIdx and blockIdx have three parts. Add .x, .y or .z."},
+    {"device-side kernel launch", "gridsh does not run kernels that launch kernels (dynamic "
+                                  "parallelism). Launch the inner one from the shell."},
     {"host function", "Kernels can call only functions that are marked __device__."},
     {"host variable",
      "Mark it __device__ or __constant__, or pass it to the kernel as a parameter."},

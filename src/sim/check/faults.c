@@ -1,4 +1,4 @@
-/* Failed assertions, and integer division by zero. */
+/* Failed assertions, integer division by zero, and calls that cannot be followed. */
 #include "sim/check/rehearsal.h"
 
 void faults_divide(struct rehearsal *run, const struct warp *warp, const struct instr *instr,
@@ -25,6 +25,22 @@ void faults_divide(struct rehearsal *run, const struct warp *warp, const struct 
                "A GPU raises no error for this, and carries on with a meaningless result. Test the "
                "divisor first, and decide what the answer should be when it is 0.");
         finding_tell(run, finding);
+    }
+}
+
+/* A GPU has its own numbers for functions, and the mirror holds whichever the GPU stored. */
+void faults_indirect_call(struct rehearsal *run, const struct warp *warp, const struct instr *instr,
+                          lane_mask lanes)
+{
+    if (flow_callee(instr->statement))
+        return;
+    FOR_LANES(lane, lanes) {
+        uint64_t pointer = lane_get(warp, instr->src, lane);
+        if (pointer && !function_at(run->grid->program, pointer)) {
+            rehearsal_give_up(
+                run, words("calls a function through a pointer that only the device can follow"));
+            return;
+        }
     }
 }
 

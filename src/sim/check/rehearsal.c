@@ -92,6 +92,7 @@ __attribute__((noinline)) static void check_instruction(struct rehearsal *run,
         break;
     case OP_CALL:
         faults_assert(run, warp, instr, lanes);
+        faults_indirect_call(run, warp, instr, lanes);
         run->builtin = BUILTIN_MALLOC;
         break;
     case OP_MATRIX:

@@ -262,6 +262,8 @@ bool warp_mask_deadlock(struct rehearsal *run, const struct block *block);
 /* faults.c */
 void faults_divide(struct rehearsal *run, const struct warp *warp, const struct instr *instr,
                    lane_mask lanes);
+void faults_indirect_call(struct rehearsal *run, const struct warp *warp, const struct instr *instr,
+                          lane_mask lanes);
 void faults_assert(struct rehearsal *run, const struct warp *warp, const struct instr *instr,
                    lane_mask lanes);
 

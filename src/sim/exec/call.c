@@ -80,7 +80,7 @@ static const struct instr *run_call(struct warp *warp, const struct instr *instr
     return NULL;
 }
 
-static const struct ptx_function *function_at(const struct ptx_program *program, uint64_t address)
+const struct ptx_function *function_at(const struct ptx_program *program, uint64_t address)
 {
     for (size_t i = 0; i < program->functions.count; i++) {
         const struct ptx_function *function = program->functions.at[i];

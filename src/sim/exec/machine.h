@@ -172,6 +172,9 @@ const struct block *grid_resident_block(const struct grid *grid, size_t index);
 uint64_t grid_variable_address(const struct grid *grid, const struct frame *frame,
                                const struct ptx_variable *variable);
 
+/* The function that a pointer holding ADDRESS calls, or NULL. */
+const struct ptx_function *function_at(const struct ptx_program *program, uint64_t address);
+
 /* The learner's line for INSTR in FRAME: its own, or that of the nearest call. May be NULL. */
 const struct ptx_loc *frame_loc(const struct frame *frame, const struct instr *instr);
 void grid_place(const struct grid *grid, const struct ptx_loc *loc, struct place *place);

@@ -197,8 +197,11 @@ by_guard<<<1, 64>>>(out, 40)
 expect out[i] == (i < 40 ? 39 - i : -1)
 by_halves<<<1, 64>>>(out)
 expect out[0] == 64
-by_rounds<<<1, 64>>>(out)
-expect out[i] == i % 5
+check by_rounds<<<1, 64>>>(out)
+if (device.kind == "sim") { // an H100 never ends this one: see "What is missed" in the manual
+    run
+    expect out[i] == i % 5
+}
 
 // case: masks that are right
 __global__ void k(int *out, int n) {
