@@ -18,6 +18,7 @@ enum {
     /* What a launch does on one thread, and so repeatably, before others join in. */
     ALONE = 1 << 18,
     ALONE_IF_ORDER_MATTERS = 1 << 25,
+    FORETASTE = 1 << 14, /* from which its length is guessed */
 };
 
 enum { SHUFFLE_WINDOW = 16, SHUFFLED_RESIDENT = 4, SM_BLOCKS = 32, SM_WARPS = 64 };
@@ -238,6 +239,18 @@ static void runner_free(struct runner *runner)
     free(runner->copies.at);
 }
 
+/* Run on one thread, for as long as the whole launch may yet turn out short enough for that. One
+ * that is plainly too long gains nothing by it. Returns whether there is more to do. */
+static bool run_alone(struct runner *runner)
+{
+    const struct grid *grid = runner->grid;
+    uint64_t limit = grid->schedule->kernel->order_matters ? ALONE_IF_ORDER_MATTERS : ALONE;
+    if (!run_blocks(runner, FORETASTE))
+        return false;
+    double pace = (double)runner->executed / (double)MAX(runner->next_block, 1);
+    return pace * (double)grid->block_count > 2.0 * (double)limit || run_blocks(runner, limit);
+}
+
 static void run_grid(struct grid *grid)
 {
     struct schedule *schedule = grid->schedule;
@@ -253,8 +266,7 @@ static void run_grid(struct grid *grid)
 
     NOTIFY(grid, begin, grid);
     schedule->started_at = schedule->finished_at = seconds_now();
-    if (run_blocks(schedule->runners,
-                   schedule->kernel->order_matters ? ALONE_IF_ORDER_MATTERS : ALONE)) {
+    if (run_alone(schedule->runners)) {
         schedule->threaded = threads > 1;
         run_on_threads(threads, run_to_the_end, schedule);
     }
