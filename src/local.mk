@@ -20,8 +20,9 @@ gridsh_worker_CPPFLAGS = $(AM_CPPFLAGS) $(CUDA_CPPFLAGS) $(LIBDW_CFLAGS) \
 gridsh_worker_LDADD = libsim.a liblang.a libwire.a libbase.a \
 	$(CUDA_LIBS) $(DEMANGLE_LIBS) $(LIBDW_LIBS) $(UTF8PROC_LIBS) -lm
 
-# What the tracer needs to write its report.
-record_writer_sources = src/base/diag.c src/base/map.c src/base/mem.c src/base/record.c \
+# What the recorder needs for its lists, and the tracer to write its report.
+container_sources = src/base/map.c src/base/mem.c
+record_writer_sources = $(container_sources) src/base/diag.c src/base/record.c \
 	src/base/text.c src/cuda/activity.c src/cuda/launch.c src/wire/codec.c src/wire/inbox.c \
 	src/wire/profile.c src/wire/program_report.c
 
@@ -63,6 +64,7 @@ include src/tracer/local.mk
 include src/engine/local.mk
 include src/gpu/local.mk
 include src/cudart/client/local.mk
+include src/cudart/recorder/local.mk
 include src/cudart/server/local.mk
 include src/worker/local.mk
 include src/debugger/local.mk

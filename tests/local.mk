@@ -41,6 +41,7 @@ shell_tests = \
 	tests/commands/measuring.py \
 	tests/commands/timeline.py \
 	tests/commands/typed_work.py \
+	tests/cudart/recorded.py \
 	tests/cudart/runtime.py \
 	tests/data/files.py \
 	tests/debugger/debug.py \
@@ -89,6 +90,8 @@ tests_commands_mock_cudart_so_LDFLAGS = -shared
 EXTRA_DIST += $(shell_tests) \
 	tests/cases \
 	tests/course \
+	tests/cudart/cases.py \
+	tests/cudart/stand_in.py \
 	tests/differential \
 	tests/driver.sh \
 	tests/harness.py \

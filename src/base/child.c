@@ -125,8 +125,9 @@ static _Noreturn void become(const struct child_spec *spec, char *const *envp, i
     for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
         if (spec->streams[fd] != fd)
             redirect(fd, spec->streams[fd]);
-    if (spec->inherited > STDERR_FILENO)
-        fcntl(spec->inherited, F_SETFD, 0);
+    for (size_t i = 0; i < COUNT(spec->inherited); i++)
+        if (spec->inherited[i] > STDERR_FILENO)
+            fcntl(spec->inherited[i], F_SETFD, 0);
 
     sigset_t none;
     sigemptyset(&none);

@@ -40,7 +40,7 @@ struct child_spec {
     char *const *argv;
     int streams[3];         /* its standard input, output and error */
     const char *file;       /* to run, if not argv[0]; a name with no slash is looked for on PATH */
-    int inherited;          /* one more descriptor for it to keep, if that is above 2 */
+    int inherited[2];       /* more descriptors for it to keep, if they are above 2 */
     char *const *variables; /* NAME=VALUE, to put in its environment, and then NULL */
     const char *folder;     /* to run in */
     pid_t group;            /* the process group to join; 0 for ours */

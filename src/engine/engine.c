@@ -96,6 +96,12 @@ bool engine_start(struct device *device, struct diag *err)
     return canaries_collect(device, err) && ok;
 }
 
+void engine_skip(struct device *device)
+{
+    device->started = device->checked;
+    canaries_forget(&device->canaries);
+}
+
 void engine_cancel(struct device *device)
 {
     engine_uncheck(device);

@@ -70,6 +70,8 @@ const struct task *engine_submit(struct device *device, struct task task);
 bool engine_check(struct device *device);
 /* Start those that have been checked. False if one faults. */
 bool engine_start(struct device *device, struct diag *err);
+/* Take them as started, though they do nothing. That is for work whose results do not matter. */
+void engine_skip(struct device *device);
 /* Drop the span, as if it had never been submitted. What has been started cannot be called back. */
 void engine_cancel(struct device *device);
 /* The device is idle. Set the times of the span's tasks, and return its length in milliseconds. The

@@ -80,7 +80,7 @@ static void relocate_arguments(struct text *key, const struct task *task)
         const struct device_array *array = engine_array_at(device, word);
         if (!array || !is_fresh(array, task->kernel))
             continue;
-        if (kernel_only_follows(task->kernel, offset))
+        if (!(kernel_pointer_uses(task->kernel, offset) & POINTER_ESCAPES))
             word -= array->address;
         memcpy(key->at + start + offset, &word, sizeof word);
         const uint64_t link[] = {offset, engine_position(array)};

@@ -322,7 +322,7 @@ static void close_device(struct device *device)
     free(device);
 }
 
-struct device *simulated_open(const char *model, struct diag *err)
+struct device *simulated_open_as(const struct device_properties *gpu, const char *model)
 {
     static const struct device_ops ops = {
         .allocate = allocate,
@@ -337,6 +337,15 @@ struct device *simulated_open(const char *model, struct diag *err)
         .finish = finish,
         .close = close_device,
     };
+    struct simulated *s = xcalloc(1, sizeof *s);
+    s->sim = sim_create(properties_config(gpu));
+    s->chip = model_chip(model);
+    s->device = (struct device){.ops = &ops, .properties = *gpu, .capacity = UINT64_MAX};
+    return &s->device;
+}
+
+struct device *simulated_open(const char *model, struct diag *err)
+{
     struct device_properties properties;
     if (!model_properties(model, &properties)) {
         struct text names = {0};
@@ -347,12 +356,7 @@ struct device *simulated_open(const char *model, struct diag *err)
         text_free(&names);
         return NULL;
     }
-    struct simulated *s = xcalloc(1, sizeof *s);
-    s->sim = sim_create(properties_config(&properties));
-    s->chip = model_chip(model);
-    s->device =
-        (struct device){.ops = &ops,
-                        .properties = properties,
-                        .capacity = MIN(properties.totalGlobalMem, memory_installed() / 4 * 3)};
-    return &s->device;
+    struct device *device = simulated_open_as(&properties, model);
+    device->capacity = MIN(properties.totalGlobalMem, memory_installed() / 4 * 3);
+    return device;
 }

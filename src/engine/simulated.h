@@ -5,6 +5,9 @@
 #include "engine/engine.h"
 
 struct device *simulated_open(const char *model, struct diag *err);
+/* One with the properties of a real GPU, and with room for all that the GPU may have held. Its
+ * clock is MODEL's. */
+struct device *simulated_open_as(const struct device_properties *gpu, const char *model);
 /* How long LAUNCH would take on the GPU that is played. It leaves the arrays as they were. */
 struct estimate simulated_estimate(const struct task *launch, bool cold);
 /* As replay_is_proven. */

@@ -82,11 +82,19 @@ static void add_option(struct strings *line, const struct nvcc *nvcc,
     }
 }
 
+/* The server reads its PTX and its debugging information. */
+static bool has_server(const struct nvcc *nvcc)
+{
+    return nvcc->order->on_simulator || nvcc->order->checked;
+}
+
 static bool applies(const struct nvcc *nvcc, const struct program_option *option, bool linking)
 {
-    bool on_simulator = nvcc->order->on_simulator;
-    if (on_simulator && streq(option->name, "-l") &&
-        (starts_with(option->value, "cudart") || streq(option->value, "cuda")))
+    bool on_simulator = nvcc->order->on_simulator, is_library = streq(option->name, "-l");
+    bool picks_runtime =
+        streq(option->name, "-cudart") || (is_library && starts_with(option->value, "cudart"));
+    if ((picks_runtime && has_server(nvcc)) ||
+        (on_simulator && is_library && streq(option->value, "cuda")))
         return false;
     if (option->role == OPTION_PLAIN || option->role == OPTION_ON_GPU)
         return option->role == OPTION_PLAIN || !on_simulator;
@@ -125,6 +133,17 @@ static bool run(const struct nvcc *nvcc, struct strings *line, const char *resul
 
 /* ---- The steps ---- */
 
+/* None of it changes the machine code for a GPU. The recorder follows the frame pointers. */
+static void add_what_server_needs(struct strings *line, const struct nvcc *nvcc)
+{
+    bool on_gpu = !nvcc->order->on_simulator;
+    strings_split(line, "-g -Xfatbin=-compress=false -Xptxas=-v", " ");
+    if (!on_gpu || !find_option(nvcc->order, "-G"))
+        strings_add(line, "-lineinfo");
+    if (on_gpu)
+        strings_add(line, "-Xcompiler=-fno-omit-frame-pointer");
+}
+
 static struct strings compile_line(const struct nvcc *nvcc, const struct program_source *unit,
                                    enum nvcc_product product, const char *path)
 {
@@ -134,8 +153,8 @@ static struct strings compile_line(const struct nvcc *nvcc, const struct program
         [NVCC_DEBUG_PTX] = "-G -ptx -w",
     };
     struct strings line = begin_line(nvcc, product == NVCC_OBJECT);
-    if (product == NVCC_OBJECT && nvcc->order->on_simulator)
-        strings_split(&line, "-g -lineinfo -Xfatbin=-compress=false -Xptxas=-v", " ");
+    if (product == NVCC_OBJECT && has_server(nvcc))
+        add_what_server_needs(&line, nvcc);
     strings_add(&line, "-isystem=%s" GLIBC_SHIM_FOLDER, nvcc->build_dir);
     add_options(&line, nvcc, false);
     if (nvcc->stand_ins)
@@ -166,26 +185,38 @@ bool nvcc_dry_run(const struct nvcc *nvcc, const struct program_source *unit,
     return run(nvcc, &line, path, log);
 }
 
+static void link_for_simulator(struct strings *line, const struct nvcc *nvcc, const char *runtime)
+{
+    /* It goes before CUDA's libraries, for their handles; and after them, for their needs. */
+    strings_add(line, "%s", runtime);
+    add_options(line, nvcc, true);
+    strings_add(line, "%s", runtime);
+    strings_split(line, "-cudadevrt=none -lpthread -ldl -Xlinker=--undefined=gridsh_confine", " ");
+    /* The program takes the driver's place too: see cudart/client/driver.c. */
+    strings_add(line, "-Xlinker=-soname=libcuda.so.1,--export-dynamic,--undefined=cuInit");
+    /* With no cudart, nvcc links no device code. But RUNTIME comes first, and leaves it no work. */
+    if (!find_option(nvcc->order, "-rdc"))
+        strings_add(line, "-cudart=none");
+}
+
+/* The recorder comes before NVIDIA's runtime, which is needed though nothing names it. It changes
+ * the slots of the program's imports: see cudart/recorder/imports.c. */
+static void link_for_gpu(struct strings *line, const struct nvcc *nvcc, const char *recorder)
+{
+    if (recorder)
+        strings_add(line, "%s", recorder);
+    add_options(line, nvcc, true);
+    if (recorder)
+        strings_split(line, "-cudart=shared -Xlinker=--no-as-needed,-z,now,-z,norelro", " ");
+}
+
 bool nvcc_link(const struct nvcc *nvcc, const struct strings *objects, const char *runtime,
                const char *executable, struct text *log)
 {
     struct strings line = begin_line(nvcc, true);
     for (size_t i = 0; i < objects->count; i++)
         strings_add(&line, "%s", objects->at[i]);
-    if (runtime) /* before CUDA's libraries, for their handles; and after them, for their needs */
-        strings_add(&line, "%s", runtime);
-    add_options(&line, nvcc, true);
-    if (runtime) {
-        strings_add(&line, "%s", runtime);
-        strings_split(&line, "-cudadevrt=none -lpthread -ldl -Xlinker=--undefined=gridsh_confine",
-                      " ");
-        /* The program takes the driver's place too: see cudart/client/driver.c. */
-        strings_split(&line, "-Xlinker=-soname=libcuda.so.1,--export-dynamic,--undefined=cuInit",
-                      " ");
-    }
-    /* With no cudart, nvcc links no device code. But RUNTIME comes first, and leaves it no work. */
-    if (runtime && !find_option(nvcc->order, "-rdc"))
-        strings_add(&line, "-cudart=none");
+    (nvcc->order->on_simulator ? link_for_simulator : link_for_gpu)(&line, nvcc, runtime);
     /* The nvcc of CUDA 13.0's wheels looks in lib64, and their libraries are in lib. */
     strings_add(&line, "-L" CUDA_INCLUDEDIR "/../lib");
     strings_add(&line, "-Xlinker=--trace,-rpath,%s/../lib:%s/lib64", CUDA_INCLUDEDIR, CUDA_ROOT);

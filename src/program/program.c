@@ -51,7 +51,7 @@ static bool build(struct run *run)
         {sources->options.at, .count = sources->options.count},
         PROGRAM_ALLOWANCE * session->workspace->settings.compile,
         run->outcome->on_simulator,
-        run->outcome->on_simulator && run->settings.check != CHECK_OFF,
+        run->settings.check != CHECK_OFF,
     };
     struct build_answer answer;
     EMIT_NEW(session, building_event, .file = sources->name);
@@ -237,6 +237,7 @@ static bool execute(struct run *run, int *status)
     struct arena *arena = &run->outcome->arena;
     struct program_start start = {.run = run->settings,
                                   .traced = order->study != STUDY_NOTHING,
+                                  .timed = order->study == STUDY_TIMELINE,
                                   .profiled = order->study == STUDY_PROFILE,
                                   .confined = order->confined};
     const char *program = arena_printf(arena, "%s%.*s", strchr(name, '/') ? "" : "./",

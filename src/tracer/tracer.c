@@ -212,6 +212,8 @@ static void add_counts(struct program_figures *figures)
         figures->totals.leaks += size > 0;
         figures->totals.leaked_bytes += MAX(size, 0);
     }
+    if (&gridsh_padding)
+        figures->totals.leaked_bytes -= MIN(gridsh_padding, figures->totals.leaked_bytes);
     for (size_t i = 0; i < trace.calls.entries.count; i++) {
         const struct strmap_entry *call = &trace.calls.entries.at[i];
         ARENA_PUSH(&trace.arena, &figures->calls,

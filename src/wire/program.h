@@ -44,7 +44,7 @@ DECLARE_RECORD(program_option, PROGRAM_OPTION_FIELDS);
     X(LIST, STRUCT(program_option), options)                                                 \
     X(ONE, double, seconds) /* of processor time for each of nvcc's steps; 0 for no limit */ \
     X(ONE, bool, on_simulator)                                                               \
-    X(ONE, bool, checked) /* there: make the -G build too */
+    X(ONE, bool, checked) /* make the -G build too; and for a GPU, link the recorder */
 DECLARE_RECORD(program_build, PROGRAM_BUILD_FIELDS);
 
 /* TODAY says what has taken its place. */
@@ -79,6 +79,7 @@ enum { STANDARD_STREAMS = 3 };
     X(ONE, int, group) /* the process group to join, so as to read the terminal; or 0 */ \
     X(ONE, STRUCT(run_request), run)                                                     \
     X(ONE, bool, traced)   /* on a GPU, gather figures */                                \
+    X(ONE, bool, timed)    /* and there, never hold it up for the sake of the checks */  \
     X(ONE, bool, profiled) /* on the simulator, count what each kernel does */           \
     X(ONE, bool, confined) /* run it in an empty folder of its own, and keep it there */
 DECLARE_RECORD(program_start, PROGRAM_START_FIELDS);

@@ -1,6 +1,6 @@
 /* What the worker says about a whole program: the answer to a visit, and the reports in it.
  *
- * Reports come from the program's server on the simulator, or from the tracer on a GPU. Each is
+ * Reports come from the program's server, and on a GPU its figures come from the tracer. Each is
  * one message on a pipe, which the worker passes on at the shell's next visit. Their places have
  * only a file, as the compiler knew it, and a line. */
 #ifndef GRIDSH_WIRE_PROGRAM_REPORT_H

@@ -191,8 +191,10 @@ static bool run(struct job *job, double seconds, unsigned repeats)
     strings_add(&line, "%d", job->fd);
     for (size_t i = 0; i < job->request->array_count; i++)
         strings_add(&line, "%zu", (size_t)job->arrays[i]->size);
-    struct child_spec function = {
-        line.at, {CHILD_NULL, CHILD_NULL, CHILD_NULL}, .inherited = job->fd, .dies_with_us = true};
+    struct child_spec function = {line.at,
+                                  {CHILD_NULL, CHILD_NULL, CHILD_NULL},
+                                  .inherited = {job->fd},
+                                  .dies_with_us = true};
     int status = child_run(function, NULL, 0);
     strings_free(&line);
     return (status > 0 && WIFEXITED(status) && WEXITSTATUS(status) == DRIVER_FINISHED) ||

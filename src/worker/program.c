@@ -13,7 +13,8 @@
 
 struct built_program {
     struct made made;
-    const char *model; /* that the simulator is to play; NULL on a GPU */
+    bool on_gpu, has_server;
+    const char *model; /* that the simulator is to play */
     struct running running;
     bool started;
 };
@@ -63,16 +64,22 @@ bool handle_program_build(struct worker *worker, const struct request *request,
     if (!makes_sense(sound, &answer->err))
         return false;
 
-    char *runtime = order->on_simulator ? find_beside_worker(RUNTIME_LIBRARY) : NULL;
-    if (order->on_simulator && !runtime)
-        return fail(&answer->err, "%s is missing from the worker's folder", RUNTIME_LIBRARY) ||
+    const char *library = order->on_simulator ? RUNTIME_LIBRARY
+                          : order->checked    ? RECORDER_LIBRARY
+                                              : NULL;
+    char *runtime = library ? find_beside_worker(library) : NULL;
+    if (library && !runtime)
+        return fail(&answer->err, "%s is missing from the worker's folder", library) ||
                hint(&answer->err, "It is built and installed along with gridsh.");
 
     struct built_program *program = worker->program = xcalloc(1, sizeof *program);
-    program->running = (struct running){.streams = {-1, -1, -1}, .reports = -1};
-    program->model = order->on_simulator ? model_like(worker->device) : NULL;
+    program->running =
+        (struct running){.streams = {-1, -1, -1}, .reports = {{.fd = -1}, {.fd = -1}}};
+    program->on_gpu = !order->on_simulator;
+    program->has_server = library != NULL;
+    program->model = model_like(worker->device);
     struct device_properties device = worker->device->properties;
-    if (program->model)
+    if (!program->on_gpu)
         model_properties(program->model, &device);
     const struct made *made = &program->made;
     bool ok = make_program(&program->made, order, properties_config(&device).capability, runtime,
@@ -88,15 +95,17 @@ bool handle_program_build(struct worker *worker, const struct request *request,
 
 /* ---- Starting ---- */
 
-/* What listens to the program: it gets a descriptor, and variables that tell it of that. */
+/* What listens to the program: it gets descriptors, and variables that tell it of those. */
 struct listener {
-    int inherited;
+    int inherited[REPORTERS];
     struct strings variables;
 };
 
-static bool start_server(struct built_program *program, const struct program_start *start,
-                         uint64_t memory_limit, struct listener *listener, struct diag *err)
+/* The server of a recorded program hears Ctrl-C too, which cuts its checks short. */
+static bool start_server(const struct worker *worker, const struct program_start *start,
+                         struct listener *listener, struct diag *err)
 {
+    struct built_program *program = worker->program;
     const struct made *made = &program->made;
     struct runtime_options options = {
         program->model,
@@ -105,15 +114,19 @@ static bool start_server(struct built_program *program, const struct program_sta
         {(const char **)made->debug_ptx.at, .count = made->debug_ptx.count},
         text_string(&made->log),
         start->run,
-        memory_limit,
-        start->profiled};
+        program->on_gpu ? 0 : worker->limits.memory,
+        start->profiled,
+        program->on_gpu ? &worker->device->properties : NULL,
+        start->timed};
     struct runtime_server server;
-    if (!runtime_start(&options, &server, err))
+    if (!runtime_start(&options, program->on_gpu ? start->group : 0, &server, err))
         return false;
     program->running.server = server.pid;
-    program->running.reports = server.reports;
-    listener->inherited = server.socket;
-    strings_add(&listener->variables, RUNTIME_VARIABLE "=%d", server.socket);
+    program->running.is_recorded = program->on_gpu;
+    program->running.reports[BY_SERVER].fd = server.reports;
+    listener->inherited[BY_SERVER] = server.socket;
+    strings_add(&listener->variables, "%s=%d",
+                program->on_gpu ? RECORDER_VARIABLE : RUNTIME_VARIABLE, server.socket);
     return true;
 }
 
@@ -124,8 +137,8 @@ static void start_tracer(struct built_program *program, struct listener *listene
     const char *others = getenv("LD_PRELOAD");
     int ends[2];
     if (library && !strpbrk(library, ": ") && pipe2(ends, O_CLOEXEC) == 0) {
-        program->running.reports = ends[0];
-        listener->inherited = ends[1];
+        program->running.reports[BY_TRACER].fd = ends[0];
+        listener->inherited[BY_TRACER] = ends[1];
         strings_add(&listener->variables, TRACER_VARIABLE "=%d", ends[1]);
         strings_add(&listener->variables, "LD_PRELOAD=%s:%s", others ? others : "", library);
     }
@@ -177,10 +190,10 @@ static bool start_program(struct worker *worker, const struct program_start *sta
                           struct diag *err)
 {
     struct built_program *program = worker->program;
-    struct listener listener = {.inherited = -1};
+    struct listener listener = {.inherited = {-1, -1}};
     int borrowed[STANDARD_STREAMS] = {-1, -1, -1};
     program->started = true;
-    if (!program->model) {
+    if (program->on_gpu) {
         choose_gpu(worker->device, &listener);
         /* The shell knows of this, and replaces us when the program has ended. */
         if (worker->device->properties.other.computeMode)
@@ -188,15 +201,14 @@ static bool start_program(struct worker *worker, const struct program_start *sta
         if (start->traced)
             start_tracer(program, &listener);
     }
-    bool ok =
-        (!program->model || start_server(program, start, worker->limits.memory, &listener, err)) &&
-        borrow_streams(start, borrowed, err);
+    bool ok = (!program->has_server || start_server(worker, start, &listener, err)) &&
+              borrow_streams(start, borrowed, err);
     char *folder = start->confined ? confine(program, &listener) : NULL;
     char **argv = xcalloc(start->arguments.count + 1, sizeof *argv);
     struct child_spec spec = {
         memcpy(argv, start->arguments.at, start->arguments.count * sizeof *argv),
         .file = program->made.executable,
-        .inherited = listener.inherited,
+        .inherited = {listener.inherited[BY_SERVER], listener.inherited[BY_TRACER]},
         .variables = strings_all(&listener.variables),
         .folder = folder,
         .group = start->group,
@@ -204,7 +216,8 @@ static bool start_program(struct worker *worker, const struct program_start *sta
     ok = ok && running_start(&program->running, spec, start->channels.at, borrowed, err);
     for (int i = 0; i < STANDARD_STREAMS; i++)
         close(borrowed[i]);
-    close(listener.inherited);
+    for (size_t i = 0; i < REPORTERS; i++)
+        close(listener.inherited[i]);
     strings_free(&listener.variables);
     free(folder);
     free(argv);

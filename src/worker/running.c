@@ -69,8 +69,9 @@ bool running_start(struct running *running, struct child_spec spec, const enum c
     code = code ? code : child_start(&running->pid, &spec);
     for (int stream = 0; stream < STANDARD_STREAMS; stream++)
         shut(&spec.streams[stream]);
-    if (running->reports >= 0)
-        fcntl(running->reports, F_SETFL, O_NONBLOCK);
+    for (size_t i = 0; i < REPORTERS; i++)
+        if (running->reports[i].fd >= 0)
+            fcntl(running->reports[i].fd, F_SETFL, O_NONBLOCK);
     return !code || fail(err, "the program was built, but cannot be started: %s", strerror(code)) ||
            (code == EACCES && hint(err, "Set TMPDIR to a folder from which programs may be run."));
 }
@@ -113,11 +114,11 @@ static bool drain(int *fd, struct text *out)
 }
 
 /* The tracer's pipe is within the program's reach, so what is no report is passed over. */
-static void take_reports(struct running *running, struct visit_answer *answer, struct arena *arena)
+static void take_reports(struct report_pipe *pipe, struct visit_answer *answer, struct arena *arena)
 {
-    struct inbox *unread = &running->unread;
+    struct inbox *unread = &pipe->unread;
     struct program_report report;
-    drain(&running->reports, &unread->bytes);
+    drain(&pipe->fd, &unread->bytes);
     for (struct bytes message; inbox_take(unread, &message.at, &message.size);)
         if (record_read(RECORD(program_report, &report), message, arena))
             ARENA_PUSH(arena, &answer->reports, report);
@@ -125,6 +126,19 @@ static void take_reports(struct running *running, struct visit_answer *answer, s
         text_truncate(&unread->bytes, 0);
         unread->taken = 0;
     }
+}
+
+static bool awaits_reports(const struct running *running)
+{
+    return running->reports[BY_SERVER].fd >= 0 || running->reports[BY_TRACER].fd >= 0;
+}
+
+/* On a GPU, nothing else would end a program whose kernel hangs. */
+static void stop_if_hung(const struct running *running, const struct visit_answer *answer)
+{
+    for (size_t i = 0; running->is_recorded && running->pid && i < answer->reports.count; i++)
+        if (answer->reports.at[i].problem && answer->reports.at[i].problem->kind == DIAG_HANG)
+            kill(running->pid, SIGKILL);
 }
 
 /* No descriptor tells of the program's end, but its reports end at about the same moment. */
@@ -135,19 +149,22 @@ static void await_news(const struct running *running, bool has_input)
         {has_input ? running->streams[STDIN_FILENO] : -1, POLLOUT, 0},
         {running->streams[STDOUT_FILENO], POLLIN, 0},
         {running->streams[STDERR_FILENO], POLLIN, 0},
-        {running->reports, POLLIN, 0},
+        {running->reports[BY_SERVER].fd, POLLIN, 0},
+        {running->reports[BY_TRACER].fd, POLLIN, 0},
     };
-    poll(wanted, COUNT(wanted), running->reports < 0 ? LAST_MS : VISIT_MS);
+    poll(wanted, COUNT(wanted), awaits_reports(running) ? VISIT_MS : LAST_MS);
 }
 
-/* A program that was told to stop is not kept waiting for its kernels. */
+/* A program that was told to stop is not kept waiting for its kernels. But Ctrl-C may be the only
+ * way to end it, so one that was recorded is still checked. */
 static void notice_end(struct running *running)
 {
     if (!running->pid || waitpid(running->pid, &running->status, WNOHANG) == 0)
         return;
     running->pid = 0;
     int number = WIFSIGNALED(running->status) ? WTERMSIG(running->status) : 0;
-    if (running->server && (number == SIGINT || number == SIGKILL || number == SIGTERM))
+    bool was_interrupted = number == SIGINT && !running->is_recorded;
+    if (running->server && (was_interrupted || number == SIGKILL || number == SIGTERM))
         kill(running->server, SIGTERM);
 }
 
@@ -169,8 +186,10 @@ struct visit_answer running_visit(struct running *running, const struct program_
         shut(&running->streams[stream]);
 
     struct visit_answer answer = {taken, .output = output};
-    take_reports(running, &answer, arena);
-    answer.has_ended = !running->pid && running->reports < 0 &&
+    for (size_t i = 0; i < REPORTERS; i++)
+        take_reports(&running->reports[i], &answer, arena);
+    stop_if_hung(running, &answer);
+    answer.has_ended = !running->pid && !awaits_reports(running) &&
                        running->streams[STDOUT_FILENO] < 0 && running->streams[STDERR_FILENO] < 0;
     if (answer.has_ended && WIFSIGNALED(running->status))
         answer.signal = WTERMSIG(running->status);
@@ -188,9 +207,11 @@ static void end_process(pid_t pid, int signal)
 void running_end(struct running *running)
 {
     end_process(running->pid, SIGKILL);
-    end_process(running->server, running->reports < 0 ? 0 : SIGKILL);
+    end_process(running->server, running->reports[BY_SERVER].fd < 0 ? 0 : SIGKILL);
     for (int stream = 0; stream < STANDARD_STREAMS; stream++)
         shut(&running->streams[stream]);
-    shut(&running->reports);
-    text_free(&running->unread.bytes);
+    for (size_t i = 0; i < REPORTERS; i++) {
+        shut(&running->reports[i].fd);
+        text_free(&running->reports[i].unread.bytes);
+    }
 }

@@ -12,12 +12,14 @@
  *   MOCK_SHARES  1 if they share the host's memory
  *   MOCK_FREE    the percentage of their memory that is free
  *   MOCK_ROOT    a folder that stands for / where the system describes itself
- *   MOCK_HIDE    the end of the name of a file that is to seem missing */
+ *   MOCK_HIDE    the end of the name of a file that is to seem missing
+ *   MOCK_ALONE   1 to keep out of the programs that the worker starts */
 #include "gpu/cudart.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <stdarg.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -59,6 +61,12 @@ static int capability(int index)
     return (int)strtol(rest, NULL, 10);
 }
 
+__attribute__((constructor)) static void keep_to_the_worker(void)
+{
+    if (number("MOCK_ALONE") && strcmp(program_invocation_short_name, "gridsh-worker") == 0)
+        unsetenv("LD_PRELOAD");
+}
+
 /* ---- CUDA ---- */
 
 cudaError_t cudaDriverGetVersion(int *driverVersion)
@@ -83,6 +91,18 @@ cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *prop, int device)
         .multiProcessorCount = 4,
         .totalGlobalMem = MEMORY,
         .integrated = number("MOCK_SHARES"),
+        .warpSize = 32,
+        .maxThreadsPerBlock = 1024,
+        .maxThreadsDim = {1024, 1024, 64},
+        .maxGridSize = {INT32_MAX, 65535, 65535},
+        .maxThreadsPerMultiProcessor = 2048,
+        .maxBlocksPerMultiProcessor = 32,
+        .regsPerBlock = 1 << 16,
+        .regsPerMultiprocessor = 1 << 16,
+        .sharedMemPerBlock = 48 << 10,
+        .sharedMemPerBlockOptin = 227 << 10,
+        .sharedMemPerMultiprocessor = 228 << 10,
+        .texturePitchAlignment = 32,
     };
     if (*setting("MOCK_NAME"))
         snprintf(prop->name, sizeof prop->name, "%s", setting("MOCK_NAME"));

@@ -6,8 +6,7 @@ import shutil
 import subprocess
 
 from tests import harness
-
-CASES = harness.SRCDIR / "tests" / "cases" / "runtime"
+from tests.cudart.cases import CASES, marked_mistakes, notes, printed
 
 
 class Program(harness.Test):
@@ -27,14 +26,6 @@ class Program(harness.Test):
         return run
 
 
-def printed(run):
-    return "".join(event["text"] for event in run.events("output"))
-
-
-def notes(run):
-    return "\n".join(event["text"] for event in run.events("note"))
-
-
 @harness.on_each_device
 class Correct(Program):
     def case(self, name):
@@ -51,9 +42,7 @@ class Correct(Program):
         self.case("threads")
 
     def test_a_failure_that_is_handled_is_no_finding(self):
-        run = self.case("handled")
-        if self.device == "sim":
-            self.assertIn("a block has 2048 threads", notes(run))
+        self.assertIn("a block has 2048 threads", notes(self.case("handled")))
 
 
 class Figures(Program):
@@ -80,22 +69,13 @@ class Figures(Program):
 
 class Mistakes(Program):
     def test_each_is_found_at_its_line(self):
-        lines = (CASES / "wrong.cu").read_text().splitlines()
-        marks = 0
-        for number, line in enumerate(lines, 1):
-            if not (mark := re.search(r"// (\w+): ([\w-]+): (.*)", line)):
-                continue
-            name, kind, words = mark.groups()
-            while re.fullmatch(r"\s*(CASE\(\w+\) )?//.*", lines[number - 1]):
-                number += 1
-            marks += 1
+        for name, kind, number, words in marked_mistakes():
             with self.subTest(name):
                 run = self.run_program("wrong.cu", "--", name)
                 self.assertEqual(run.status, 1, run.out + run.err)
                 first = run.events("finding", "error")[0]
                 self.assertEqual((first.get("kind", "error"), first["line"]), (kind, number), first)
                 self.assertIn(words, first["message"])
-        self.assertGreater(marks, 30)
 
     def test_what_is_only_careless_gets_a_note(self):
         for name, words in {
@@ -138,7 +118,8 @@ class LibraryUser(Program):
             }}
             """,
         )
-        run = self.run_program("-c", "set check off", path, *options, device=self.device)
+        first = ("-c", "set check off") if self.device == "sim" else ()
+        run = self.run_program(*first, path, *options, device=self.device)
         if re.search(r"No such file|cannot find -l", run.out) or self.is_another_toolkits(run):
             self.skipTest(f"the toolkit lacks {header}")
         return run

@@ -14,6 +14,9 @@
 #include <cuda_runtime_api.h>
 #undef dim3
 
+#include <stdbool.h>
+#include <stdint.h>
+
 /* clang-format off */
 
 /* Parameters that many rows share. */
@@ -235,7 +238,8 @@
 /* What the library itself has to tell or ask the server. */
 #define OWN_CALLS(X)                                                                              \
     X(gridsh_add_binary, OURS, (const void *, wrapper))                                           \
-    X(gridsh_add_function, OURS, (const void *, wrapper), FUNCTION, (const char *, symbol))       \
+    X(gridsh_add_function, OURS, (const void *, wrapper), FUNCTION, (const char *, symbol),       \
+      (struct kernel_outline *, outline))                                                         \
     X(gridsh_add_variable, OURS, (const void *, wrapper), (const void *, shadow),                 \
       (const char *, symbol), (enum variable_kind, kind))                                         \
     X(gridsh_end_binary, OURS, (const void *, wrapper))                                           \
@@ -243,7 +247,9 @@
     X(gridsh_describe_error, OURS, (struct error_words *, words), (cudaError_t, error),           \
       (int, for_name))                                                                            \
     X(gridsh_fault, OURS, (const void *, address), (int, is_write))                               \
-    X(gridsh_lacking, OURS, (const char *, name))
+    X(gridsh_lacking, OURS, (const char *, name))                                                 \
+    X(gridsh_library, OURS, (const char *, name))                                                 \
+    X(gridsh_overflow, OURS, (int, unused))
 
 #define API_CALLS(X) \
     DEVICE_CALLS(X) ALLOCATION_CALLS(X) COPY_CALLS(X) KERNEL_CALLS(X) STREAM_CALLS(X) \
@@ -277,12 +283,30 @@
 #define BY_COMMAS() ,
 #define BY_SEMICOLONS() ;
 #define AS_DECLARATION(type, name) type name
+#define AS_NAME(type, name) name
 #define PARAMETERS(...) EACH(AS_DECLARATION, BY_COMMAS, __VA_ARGS__)
+
+/* With --default-stream per-thread, a call has one suffix or the other. The toolkit may have added
+ * a version to its NAME first. F is told whether the spelling is one of those. */
+#define SUFFIXED(name, suffix) name##suffix
+#define EACH_SPELLING(F, name, id, layout, ...)              \
+    F(name, id, layout, false, __VA_ARGS__)                  \
+    F(SUFFIXED(name, _ptds), id, layout, true, __VA_ARGS__)  \
+    F(SUFFIXED(name, _ptsz), id, layout, true, __VA_ARGS__)
 
 enum variable_kind { VARIABLE_DEVICE, VARIABLE_CONSTANT, VARIABLE_MANAGED };
 
 struct error_words {
     char name[64], meaning[192];
+};
+
+/* What the recorder needs to know of a kernel. Sizes and offsets are in bytes. */
+struct kernel_outline {
+    bool is_known, loads_pointers;
+    uint16_t size, count;
+    struct {
+        uint16_t offset, size;
+    } parameters[256];
 };
 
 enum call_id {

@@ -4,6 +4,8 @@
 
 #include "cudart/client/channel.h"
 
+#include <signal.h>
+
 /* Where the running function will return to. */
 #define CALLER __builtin_return_address(0)
 
@@ -11,8 +13,35 @@
 int gridsh_call(struct call_message *message);
 /* Connect to the server and begin to catch faults, unless that has been done. */
 void gridsh_ensure_started(void);
-/* Take the calls under way from CALLER outwards. With NULL, from where a signal struck. */
+
+/* process.c, which the recorder has too. Call the first before the others. */
+void gridsh_find_executable(void);
+extern struct executable {
+    uintptr_t bias, begin, end;
+} gridsh_executable;
+/* Take the calls under way from CALLER outwards. */
 void gridsh_take_stack(struct call_stack *stack, const void *caller);
+/* How many of the SIZE bytes at ADDRESS are the program's to use. */
+uint64_t gridsh_usable_bytes(char *address, size_t size);
+void gridsh_catch_faults(void (*handler)(int number, siginfo_t *info, void *context));
+/* For such a handler: make MESSAGE the call that tells the server of the fault. */
+void gridsh_describe_fault(struct call_message *message, const siginfo_t *info,
+                           const void *context);
+void gridsh_flush_output(void);
+
+static inline bool gridsh_in_executable(const void *address)
+{
+    return (uintptr_t)address >= gridsh_executable.begin &&
+           (uintptr_t)address < gridsh_executable.end;
+}
+
+/* A return address is AFTER_A_CALL, which may have been the last thing on its line. */
+static inline void gridsh_add_frame(struct call_stack *stack, const void *address,
+                                    bool after_a_call)
+{
+    if (gridsh_in_executable(address))
+        stack->frames[stack->count++] = (uintptr_t)address - gridsh_executable.bias - after_a_call;
+}
 
 /* stubs.c: the program has called NAME, which is not implemented. CALLER is as above. */
 int gridsh_report_lacking(const char *name, const void *caller);

@@ -1,13 +1,17 @@
 # The library that stands in for cudart in whole programs.
 
+# The recorder has these too.
+in_program_sources = src/cudart/client/blocks.c src/cudart/client/channel.c \
+	src/cudart/client/process.c
+
 if WITH_WORKER
 # It goes into other people's programs, so it is built without the sanitizers.
 runtimedir = $(pkglibexecdir)
 runtime_LIBRARIES = libgridsh-runtime.a
 libgridsh_runtime_a_SOURCES = \
-	src/cudart/client/blocks.c \
+	$(in_program_sources) \
 	src/cudart/client/calls.h \
-	src/cudart/client/channel.c src/cudart/client/channel.h \
+	src/cudart/client/channel.h \
 	src/cudart/client/client.c \
 	src/cudart/client/confine.c \
 	src/cudart/client/contexts.c \

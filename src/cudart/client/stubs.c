@@ -24,6 +24,12 @@ static _Thread_local size_t configuration_count;
 /* By the time of the launch itself, the innermost line of the program's is the kernel's own. */
 static _Thread_local const struct call_stack *launch_stack;
 
+static void take_stack(struct call_stack *stack, const void *caller)
+{
+    gridsh_ensure_started();
+    gridsh_take_stack(stack, caller);
+}
+
 static cudaError_t forward(enum call_id id, bool own_default, const void *arguments, size_t size,
                            const void *caller)
 {
@@ -32,14 +38,13 @@ static cudaError_t forward(enum call_id id, bool own_default, const void *argume
     if (launch_stack)
         message.stack = *launch_stack;
     else if (caller)
-        gridsh_take_stack(&message.stack, caller);
+        take_stack(&message.stack, caller);
     launch_stack = NULL;
     return gridsh_call(&message);
 }
 
 /* ---- The API ---- */
 
-#define AS_NAME(type, name) name
 #define DEFINE(function, id, layout, own_default, ...)                   \
     cudaError_t function(PARAMETERS(__VA_ARGS__))                        \
     {                                                                    \
@@ -48,14 +53,8 @@ static cudaError_t forward(enum call_id id, bool own_default, const void *argume
         return forward(id, own_default, &packed, sizeof packed, CALLER); \
     }
 
-/* With --default-stream per-thread, a call has one suffix or the other, or none. The toolkit may
- * have added a version to the name first. */
-#define SUFFIXED(name, suffix) name##suffix
-#define PER_THREAD(name, suffix) SUFFIXED(name, suffix)
-#define X(name, needs, ...)                                                                  \
-    DEFINE(name, CALL_##name, struct name##_arguments, false, __VA_ARGS__)                   \
-    DEFINE(PER_THREAD(name, _ptds), CALL_##name, struct name##_arguments, true, __VA_ARGS__) \
-    DEFINE(PER_THREAD(name, _ptsz), CALL_##name, struct name##_arguments, true, __VA_ARGS__)
+#define X(name, needs, ...) \
+    EACH_SPELLING(DEFINE, name, CALL_##name, struct name##_arguments, __VA_ARGS__)
 API_CALLS(X)
 #undef X
 
@@ -86,7 +85,7 @@ int gridsh_report_lacking(const char *name, const void *caller)
 {
     struct call_message message = {.id = CALL_gridsh_lacking};
     memcpy(message.arguments, &(struct gridsh_lacking_arguments){name}, sizeof name);
-    gridsh_take_stack(&message.stack, caller);
+    take_stack(&message.stack, caller);
     return gridsh_call(&message);
 }
 
@@ -135,7 +134,7 @@ void __cudaRegisterFunction(void **binary, const char *function, char *unused, c
                             ...)
 {
     (void)unused;
-    TELL(gridsh_add_function, NULL, binary, function, symbol);
+    TELL(gridsh_add_function, NULL, binary, function, symbol, NULL);
 }
 
 void __cudaRegisterVar(void **binary, char *shadow, char *unused, const char *symbol, int external,
@@ -175,7 +174,7 @@ unsigned __cudaPushCallConfiguration(cuda_dim3 grid, cuda_dim3 block, size_t sha
         return gridsh_report_lacking("a launch nested this deeply", CALLER);
     struct configuration *top = &configurations[configuration_count++];
     *top = (struct configuration){grid, block, shared, .stream = stream};
-    gridsh_take_stack(&top->stack, CALLER);
+    take_stack(&top->stack, CALLER);
     return cudaSuccess;
 }
 

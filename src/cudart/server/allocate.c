@@ -21,6 +21,20 @@ static bool name_is_taken(struct server *server, const char *name)
     return taken;
 }
 
+static void refuse_size(struct server *server, uint64_t size)
+{
+    if (server->playback.call)
+        (void)refuse(server, cudaErrorMemoryAllocation, "it asks for %" PRIu64 " bytes", size);
+    else
+        (void)refuse(server, cudaErrorMemoryAllocation,
+                     "it asks for %" PRIu64 " bytes, and %" PRIu64 " are left", size,
+                     memory_left(server));
+    if ((int64_t)size < 0)
+        (void)call_hint(server, "A size that large is usually a negative number, or an overflow.");
+    else if (!server->playback.call)
+        (void)call_hint(server, "The simulator keeps device memory in this computer's own.");
+}
+
 struct allocation *allocate_named(struct server *server, struct allocation wanted)
 {
     const struct origin *origin = call_origin(server);
@@ -36,15 +50,8 @@ struct allocation *allocate_named(struct server *server, struct allocation wante
     wanted.made_at = &origin->at;
 
     struct allocation *allocation = memory_allocate(server, wanted);
-    if (!allocation) {
-        (void)refuse(server, cudaErrorMemoryAllocation,
-                     "it asks for %" PRIu64 " bytes, and %" PRIu64 " are left", wanted.array.size,
-                     memory_left(server));
-        (void)call_hint(server, "%s",
-                        (int64_t)wanted.array.size < 0
-                            ? "A size that large is usually a negative number, or an overflow."
-                            : "The simulator keeps device memory in this computer's own.");
-    }
+    if (!allocation && !server->playback.is_lost)
+        refuse_size(server, wanted.array.size);
     return allocation;
 }
 
@@ -54,7 +61,7 @@ static bool lacks_ampersand(struct server *server, void **pointer)
     const struct origin *origin = call_origin(server);
     const char *name = origin->arguments[0];
 
-    if (!name || origin->takes_address || memory_is_ours((uintptr_t)pointer) ||
+    if (!name || origin->takes_address || memory_is_ours(server, (uintptr_t)pointer) ||
         client_usable(server, (uintptr_t)pointer, sizeof *pointer) > 0)
         return false;
     struct finding finding = call_finding(server, CAUSE_RESULT_NOT_BY_ADDRESS, name);
@@ -94,17 +101,19 @@ static size_t pitch_for(size_t width)
 bool api_cudaMallocPitch(struct server *server, void **pointer, size_t *pitch, size_t width,
                          size_t height)
 {
-    return GIVE(server, pitch, pitch_for(width)) &&
-           api_cudaMalloc(server, pointer, product(pitch_for(width), height));
+    size_t chosen = pitch_for(width);
+    call_recall(server, &chosen, pitch, sizeof chosen);
+    return GIVE(server, pitch, chosen) && api_cudaMalloc(server, pointer, product(chosen, height));
 }
 
 bool api_cudaMalloc3D(struct server *server, struct cudaPitchedPtr *pointer,
                       struct cudaExtent extent)
 {
-    size_t pitch = pitch_for(extent.width);
-    return GIVE(server, pointer, {NULL, pitch, extent.width, extent.height}) &&
+    struct cudaPitchedPtr chosen = {NULL, pitch_for(extent.width), extent.width, extent.height};
+    call_recall(server, &chosen, pointer, sizeof chosen);
+    return GIVE(server, pointer, chosen) &&
            api_cudaMalloc(server, (void **)pointer, /* which is its first member */
-                          product(product(pitch, extent.height), extent.depth));
+                          product(product(chosen.pitch, extent.height), extent.depth));
 }
 
 bool api_cudaMallocManaged(struct server *server, void **pointer, size_t size, unsigned flags)
@@ -245,7 +254,7 @@ bool api_cudaHostRegister(struct server *server, void *pointer, size_t size, uns
     uint64_t address = (uintptr_t)pointer;
     const struct allocation *other =
         allocation_of(engine_array_before(server->device, address + size - 1));
-    if (!pointer || size == 0 || memory_is_ours(address) ||
+    if (!pointer || size == 0 || memory_is_ours(server, address) ||
         client_usable(server, address, size) == 0)
         return refuse(server, cudaErrorInvalidValue, "that is not ordinary memory of the host's");
     if (other && other->array.address + other->array.size > address)

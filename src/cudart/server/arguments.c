@@ -135,8 +135,9 @@ bool arguments_recognise(void *context, uint64_t address, struct wild_pointer *w
     struct server *server = ((struct device *)context)->engine->client.context;
     if (address >= SIM_OWN_ADDRESSES) /* the heap, perhaps */
         return false;
-    const struct allocation *freed = memory_freed_at(server, address);
-    const struct allocation *before = memory_near(server, address);
+    bool is_ours = memory_is_ours(server, address);
+    const struct allocation *freed = is_ours ? memory_freed_at(server, address) : NULL;
+    const struct allocation *before = is_ours ? memory_near(server, address) : NULL;
     if (freed) {
         *wild = (struct wild_pointer){CAUSE_FREED_ARRAY, .line = freed->freed_at->line};
         SET_STRING(wild->object.name, "%s", freed->array.info.name);
@@ -145,7 +146,7 @@ bool arguments_recognise(void *context, uint64_t address, struct wild_pointer *w
             CAUSE_POINTER_PAST_ARRAY,
             .object = {.offset = address - before->array.address, .size = before->array.size}};
         SET_STRING(wild->object.name, "%s", before->array.info.name);
-    } else if (!memory_is_ours(address) && client_usable(server, address, 1)) {
+    } else if (!is_ours && client_usable(server, address, 1)) {
         recognise_host(server, address, wild);
     } else {
         wild->cause = CAUSE_POINTER_NEVER_SET;

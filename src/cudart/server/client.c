@@ -1,5 +1,8 @@
 /* Reaching into the program, by sending requests to the library in it. Should the program die
- * meanwhile, what is read is zeros, and the server is over. */
+ * meanwhile, what is read is zeros, and the server is over.
+ *
+ * While a recording is played, nothing is sent. What is read comes from the call's excerpts, and is
+ * zeros if it is not among them. */
 #include "cudart/server/server.h"
 
 #include <stdlib.h>
@@ -17,7 +20,7 @@ static void get(struct server *server, void *bytes, size_t size)
 
 static void put(struct server *server, const void *bytes, size_t size)
 {
-    if (!server->client.over)
+    if (!server->client.over && !server->playback.call)
         gridsh_channel_put(&server->client.channel, bytes, size);
 }
 
@@ -29,15 +32,29 @@ void client_send(struct server *server, struct server_request request)
 uint64_t client_ask(struct server *server, struct server_request request, int descriptor)
 {
     uint64_t answer;
+    if (server->playback.call)
+        return 0;
     client_send(server, request);
     gridsh_channel_flush(&server->client.channel, descriptor);
     get(server, &answer, sizeof answer);
     return answer;
 }
 
+static void copy_or_clear(void *bytes, const void *recorded, size_t size)
+{
+    if (recorded)
+        memcpy(bytes, recorded, size);
+    else
+        memset(bytes, 0, size);
+}
+
 void client_read(void *context, uint64_t address, void *bytes, size_t size)
 {
     struct server *server = context;
+    if (server->playback.call) {
+        copy_or_clear(bytes, excerpt_bytes(&server->playback, address, size), size);
+        return;
+    }
     client_send(server, (struct server_request){SERVER_READ, address, .size = size});
     get(server, bytes, size);
 }
@@ -51,11 +68,15 @@ void client_write(void *context, uint64_t address, const void *bytes, size_t siz
 
 uint64_t client_usable(struct server *server, uint64_t address, uint64_t size)
 {
+    if (server->playback.call)
+        return excerpt_usable(&server->playback, address, size);
     return client_ask(server, (struct server_request){SERVER_MEASURE, address, .size = size}, -1);
 }
 
 char *client_string(struct server *server, const char *string)
 {
+    if (server->playback.call)
+        return xstrdup(excerpt_string(&server->playback, (uintptr_t)string));
     uint32_t length = client_ask(
         server, (struct server_request){SERVER_STRING, .address = (uintptr_t)string}, -1);
     char *copy = xcalloc((size_t)length + 1, 1);
@@ -64,8 +85,16 @@ char *client_string(struct server *server, const char *string)
 }
 
 void client_arguments(struct server *server, void *const *arguments,
-                      const struct sim_kernel_info *kernel, char *params)
+                      const struct device_kernel *launched, char *params)
 {
+    const struct sim_kernel_info *kernel = launched->info;
+    if (server->playback.call) {
+        const void *recorded = excerpt_arguments(&server->playback, launched->params_size);
+        copy_or_clear(params, recorded, launched->params_size);
+        if (!recorded)
+            playback_lose_track(server, "this launch's arguments could not be recorded");
+        return;
+    }
     for (size_t i = 0; i < kernel->param_count; i++)
         client_send(server, (struct server_request){SERVER_ARGUMENT, (uintptr_t)(arguments + i),
                                                     .size = kernel->params[i].size});
@@ -85,6 +114,8 @@ void client_print(struct server *server)
 
 void client_call_back(struct server *server, struct server_request callback)
 {
+    if (server->playback.call)
+        return;
     client_print(server);
     hazards_enforce(server);
     client_send(server, callback);
@@ -95,6 +126,8 @@ void client_call_back(struct server *server, struct server_request callback)
 
 bool client_stop(struct server *server)
 {
+    if (server->playback.is_lost)
+        return false;
     client_print(server);
     client_ask(server, (struct server_request){.kind = SERVER_FLUSH}, -1);
     client_send(server, (struct server_request){SERVER_EXIT, .value = EXIT_FAILURE});
@@ -118,7 +151,7 @@ static bool locate(struct server *server, const void *pointer, size_t size, uint
         report_finding(server, &finding);
         return client_stop(server);
     }
-    if (allocation && allocation->shared &&
+    if (allocation && allocation->shared && !server->playback.call &&
         size <= allocation->array.address + allocation->array.size - address)
         *shared = allocation->array.host + (address - allocation->array.address);
     return true;
@@ -134,6 +167,16 @@ bool call_take(struct server *server, void *bytes, const void *pointer, size_t s
     else
         client_read(server, (uintptr_t)pointer, bytes, size);
     return !server->client.over;
+}
+
+void call_recall(struct server *server, void *bytes, const void *pointer, size_t size)
+{
+    const struct playback *playback = &server->playback;
+    const void *recorded = playback->call && playback->call->status == cudaSuccess
+                               ? excerpt_bytes(playback, (uintptr_t)pointer, size)
+                               : NULL;
+    if (recorded)
+        memcpy(bytes, recorded, size);
 }
 
 bool call_give(struct server *server, void *pointer, const void *bytes, size_t size)

@@ -6,7 +6,7 @@
 #include "cudart/client/calls.h"
 #include "cudart/client/channel.h"
 #include "cudart/server/lines.h"
-#include "sim/sim.h"
+#include "engine/device.h"
 
 struct server;
 
@@ -41,12 +41,18 @@ struct client_process {
 
 /* Answer calls until the program ends; or, within a callback, until that does. */
 void server_answer_calls(struct server *server);
+/* Answer one. False if there are no more. */
+bool server_answer_call(struct server *server);
+/* Give CALL its name, unless its message is none that a program sends. */
+bool call_accept(struct api_call *call);
+/* Give the server's call to its handler. False if it fails. */
+bool server_dispatch(struct server *server);
 const char *call_name(enum call_id id);
 const struct origin *call_origin(struct server *server);
 const struct place *call_place(struct server *server);
 struct host_thread *call_thread(struct server *server);
 
-/* ---- client.c: reaching into the program ---- */
+/* ---- client.c: reaching into the program, or into the recording of it ---- */
 
 void client_send(struct server *server, struct server_request request);
 /* Send REQUEST, and wait for the number that answers it. */
@@ -60,7 +66,7 @@ uint64_t client_usable(struct server *server, uint64_t address, uint64_t size);
 char *client_string(struct server *server, const char *string);
 /* Fill PARAMS from the program's array of pointers to a kernel's arguments. */
 void client_arguments(struct server *server, void *const *arguments,
-                      const struct sim_kernel_info *kernel, char *params);
+                      const struct device_kernel *kernel, char *params);
 void client_print(struct server *server);
 void client_call_back(struct server *server, struct server_request callback);
 /* End the program, which cannot usefully go on. Returns false. */
@@ -69,6 +75,8 @@ bool client_stop(struct server *server);
 /* Follow a pointer that the program gave to the call, or fail the call. */
 bool call_take(struct server *server, void *bytes, const void *pointer, size_t size);
 bool call_give(struct server *server, void *pointer, const void *bytes, size_t size);
+/* If the call is being played, replace the BYTES with what the GPU left at POINTER. */
+void call_recall(struct server *server, void *bytes, const void *pointer, size_t size);
 #define TAKE(server, variable, pointer) call_take(server, &(variable), pointer, sizeof(variable))
 #define GIVE(server, pointer, ...) \
     call_give(server, pointer, (__typeof__(*(pointer))[]){__VA_ARGS__}, sizeof *(pointer))

@@ -10,7 +10,6 @@ static bool submit(struct server *server, struct operation copy, cudaStream_t st
 }
 
 /* A call with no Async in its name is its twin, on the default stream. */
-#define AS_NAME(type, name) name
 #define BLOCKING(X, name, ...)                                                         \
     bool api_##name(struct server *server, PARAMETERS(__VA_ARGS__))                    \
     {                                                                                  \

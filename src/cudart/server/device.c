@@ -5,6 +5,8 @@
 
 #include <stdlib.h>
 
+enum { LAUNCHES_IN_GPU_POOL = 2 };
+
 static const size_t default_limits[] = {
     [cudaLimitStackSize] = 1024,
     [cudaLimitPrintfFifoSize] = 8650752,
@@ -32,11 +34,15 @@ bool device_open(struct server *server, struct diag *err)
                    .write = client_write,
                    .recognise = arguments_recognise},
     };
-    if (!(server->device = simulated_open(options->model, err)))
+    server->device = options->gpu ? simulated_open_as(options->gpu, options->model)
+                                  : simulated_open(options->model, err);
+    if (!server->device)
         return false;
     engine_add_device(&server->engine, server->device);
     engine_configure(server->device, &options->run, launch_listener(server));
     engine_grant(server->device, options->run.budget);
+    if (options->gpu) /* where all of this wait is for the checks */
+        server->device->budget.pool = LAUNCHES_IN_GPU_POOL * server->device->budget.launch_limit;
 
     memcpy(server->context.limits, default_limits, sizeof server->context.limits);
     SET_STRING(stream_new(server, cudaStreamDefault)->name, "0");
@@ -53,6 +59,7 @@ void device_close(struct server *server)
     engine_close(&server->engine);
     text_free(&server->context.printed);
     free(server->context.handles.at);
+    intmap_free(&server->context.handle_numbers);
     free(server->context.textures.at);
 }
 
@@ -81,9 +88,14 @@ bool api_cudaDeviceSynchronize(struct server *server)
 
 bool device_exists(struct server *server, int device)
 {
+    if (device != 0 && server->playback.call && server->playback.call->status == cudaSuccess)
+        return server->call->message.id == CALL_cudaDeviceCanAccessPeer ||
+               server->call->message.id == CALL_cudaGetDeviceProperties ||
+               server->call->message.id == CALL_cudaDeviceGetAttribute ||
+               playback_lose_track(server, "they follow only one GPU");
     return device == 0 || refuse(server, cudaErrorInvalidDevice, "there is no device %d", device) ||
-           call_hint(server, "The simulator is one GPU, number 0. cudaGetDeviceCount tells how "
-                             "many there are.");
+           call_hint(server, "%scudaGetDeviceCount tells how many there are.",
+                     server->options.gpu ? "" : "The simulator is one GPU, number 0. ");
 }
 
 bool api_cudaGetDeviceCount(struct server *server, int *count)

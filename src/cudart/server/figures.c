@@ -92,6 +92,8 @@ static void add_leaks(struct server *server, struct program_totals *totals)
 void figures_report(struct server *server)
 {
     struct program_figures *figures = &server->figures.so_far;
+    if (server->playback.is_lost)
+        return;
     if (server->context.printed.length && server->client.exited)
         report_remark(server, server->context.printed_at,
                       "what this kernel printed is lost, as on a GPU: the program ends without "
@@ -119,5 +121,6 @@ void figures_report(struct server *server)
         ARENA_PUSH(arena, &figures->kernels, function->figures);
     }
     add_leaks(server, &figures->totals);
-    report_send(server, (struct program_report){.figures = figures});
+    if (!server->options.gpu) /* whose figures are the tracer's */
+        report_send(server, (struct program_report){.figures = figures});
 }

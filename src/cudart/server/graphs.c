@@ -216,6 +216,8 @@ static bool list_nodes(struct server *server, cudaGraph_t handle, cudaGraphNode_
 {
     const struct graph *graph = handle_object(server, HANDLE_GRAPH, handle);
     size_t room = SIZE_MAX, listed = 0;
+    if (graph && server->playback.call) /* the GPU may list them in another order */
+        return true;
     if (!graph || (nodes && !TAKE(server, room, count)))
         return false;
     for (size_t i = 0; i < graph->nodes.count && listed < room; i++) {

@@ -1,5 +1,5 @@
 /* Streams, events and their kin are numbers to the program. None is given out twice, so a stale one
- * is always caught. */
+ * is always caught. In a recording they are the GPU's own numbers, which may be. */
 #include "cudart/server/server.h"
 
 enum { FIRST_HANDLE = 0x1000, HANDLE_STEP = 16 }; /* 0, 1 and 2 are the default streams */
@@ -17,18 +17,28 @@ static const struct {
     [HANDLE_EXEC] = {"executable graph", "cudaGraphInstantiate"},
 };
 
+static struct handle *entry_of(const struct server *server, const void *handle)
+{
+    uint64_t number = (uintptr_t)handle;
+    uint64_t place = number == UINT64_MAX ? 0 : intmap_get(&server->context.handle_numbers, number);
+    return place ? &server->context.handles.at[place - 1] : NULL;
+}
+
 void *handle_make(struct server *server, enum handle_kind kind, void *object,
                   void (*release)(struct server *server, void *object))
 {
-    VEC_PUSH(&server->context.handles, (struct handle){kind, object, release});
-    return as_pointer(FIRST_HANDLE + (server->context.handles.count - 1) * HANDLE_STEP);
-}
-
-static struct handle *entry_of(const struct server *server, const void *handle)
-{
-    uintptr_t offset = (uintptr_t)handle - FIRST_HANDLE;
-    bool given = offset % HANDLE_STEP == 0 && offset / HANDLE_STEP < server->context.handles.count;
-    return given ? &server->context.handles.at[offset / HANDLE_STEP] : NULL;
+    struct api_context *context = &server->context;
+    const struct recorded_call *played = server->playback.call;
+    uint64_t number = played && played->made && played->made != UINT64_MAX
+                          ? played->made
+                          : FIRST_HANDLE + context->handles.count * HANDLE_STEP;
+    const struct handle *namesake = entry_of(server, as_pointer(number));
+    if (namesake && namesake->kind != HANDLE_NONE)
+        playback_lose_track(server, "the GPU gave a new %s the handle of another",
+                            kinds[kind].noun);
+    VEC_PUSH(&context->handles, (struct handle){kind, object, release});
+    *intmap_at(&context->handle_numbers, number) = context->handles.count;
+    return as_pointer(number);
 }
 
 void *handle_peek(const struct server *server, enum handle_kind kind, const void *handle)

@@ -195,7 +195,8 @@ static bool report_wrong_free(struct server *server, uint64_t address)
 {
     enum { HEADER = 2 * sizeof(size_t) };
     const struct allocation *next = memory_at(server, ROUND_UP(address, HEADER));
-    if (!next || !memory_is_ours(address) || address >= next->array.address)
+    if (!next || next->allocator == BY_REGISTERING || address >= next->array.address ||
+        memory_at(server, address))
         return false;
     struct finding finding = about_access(next, 0, false);
     finding.cause = CAUSE_HOST_FREES;
@@ -209,10 +210,16 @@ bool api_gridsh_fault(struct server *server, const void *address, int is_write)
 {
     if (report_wrong_free(server, (uintptr_t)address))
         return client_stop(server);
-    const struct allocation *allocation = memory_near(server, (uintptr_t)address);
+    /* On a GPU, a page that is protected may hold more than the arrays that we know of. */
+    if (server->playback.call && server->playback.call->status == cudaSuccess &&
+        !memory_at(server, (uintptr_t)address))
+        return true;
+    const struct allocation *allocation = memory_at(server, (uintptr_t)address);
     if (!allocation)
         allocation = memory_freed_at(server, (uintptr_t)address);
-    if (!allocation || !memory_is_ours((uintptr_t)address)) {
+    if (!allocation)
+        allocation = memory_near(server, (uintptr_t)address);
+    if (!allocation || !memory_is_ours(server, (uintptr_t)address)) {
         report_crash(server);
         client_ask(server, (struct server_request){.kind = SERVER_FLUSH}, -1);
         return refuse_quietly(server, cudaErrorIllegalAddress);

@@ -81,7 +81,7 @@ bool kernel_operation(struct server *server, struct launch_call call, void **arg
     launch.params_size = function->kernel->params_size;
     text_truncate(&server->work.params, 0);
     char *params = text_extend(&server->work.params, launch.params_size);
-    client_arguments(server, arguments, info, memset(params, 0, launch.params_size));
+    client_arguments(server, arguments, function->kernel, memset(params, 0, launch.params_size));
     launch.params = params;
     *operation =
         (struct operation){cudaGraphNodeTypeKernel,
@@ -96,7 +96,7 @@ static bool submit(struct server *server, struct launch_call call, void **argume
 {
     struct operation launch;
     return kernel_operation(server, call, arguments, &launch) && !server->client.over &&
-           work_submit(server, stream, launch);
+           !server->playback.is_lost && work_submit(server, stream, launch);
 }
 
 bool api_cudaLaunchKernel(struct server *server, const void *function, cuda_dim3 grid,

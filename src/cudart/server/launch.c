@@ -13,12 +13,15 @@ struct launch_context {
     VEC(struct allocation *) reached; /* all that it may touch */
     VEC(uint32_t) writable;           /* the same, by id */
     bool is_warm_up;                  /* so its findings are held back */
+    struct played_launch played;
 };
 
 /* ---- What it can reach ---- */
 
-/* Any word of the arguments that lies near an allocation may be a pointer into it. */
-static bool can_reach(const struct task *task, const struct allocation *allocation)
+/* Any word of the arguments may be a pointer into an allocation that it lies in, or failing that,
+ * into one that it lies near. */
+static bool can_reach(const struct server *server, const struct task *task,
+                      const struct allocation *allocation)
 {
     const struct launch *launch = &task->launch;
     if (task->kernel->info->loads_pointers || allocation->allocator == BY_DECLARATION ||
@@ -27,8 +30,10 @@ static bool can_reach(const struct task *task, const struct allocation *allocati
     for (size_t at = 0; at + sizeof(uint64_t) <= launch->params_size; at += sizeof(uint64_t)) {
         uint64_t word;
         memcpy(&word, (const char *)launch->params + at, sizeof word);
-        if (word + NEAR_ALLOCATION - allocation->array.address <=
-            allocation->array.size + 2 * NEAR_ALLOCATION)
+        uint64_t offset = word - allocation->array.address;
+        if (offset <= allocation->array.size ||
+            (offset + NEAR_ALLOCATION <= allocation->array.size + 2 * NEAR_ALLOCATION &&
+             !memory_at(server, word)))
             return true;
     }
     return false;
@@ -99,21 +104,26 @@ static bool can_be_checked(struct server *server, const struct device_kernel *ke
     return false;
 }
 
-static const struct task *check(const struct launch_context *context, struct stream *stream,
+static const struct task *check(struct launch_context *context, struct stream *stream,
                                 const struct observer *hazard_watcher)
 {
     struct server *server = context->server;
-    struct task wanted = context->task;
-    wanted.unchecked = !can_be_checked(server, wanted.kernel);
-    wanted.writable = context->writable.at;
-    wanted.writable_count = context->writable.count;
+    struct task *wanted = &context->task;
+    wanted->stream = stream->number;
+    wanted->unchecked = !can_be_checked(server, wanted->kernel);
+    wanted->writable = context->writable.at;
+    wanted->writable_count = context->writable.count;
     for (size_t i = 0; i < context->reached.count; i++)
-        if (context->reached.at[i]->shared && !wanted.kernel->info->signals_host)
-            wanted.watcher = hazard_watcher;
-    if (!wanted.unchecked)
+        if (context->reached.at[i]->shared && !wanted->kernel->info->signals_host)
+            wanted->watcher = hazard_watcher;
+    if (!wanted->unchecked)
         arguments_describe(server);
+    context->played =
+        (struct played_launch){wanted, context->reached.at, context->reached.count, NULL};
+    if (server->playback.call)
+        contents_prepare_launch(server, &context->played);
 
-    const struct task *task = work_check(server, stream, wanted);
+    const struct task *task = work_check(server, stream, *wanted);
     if (!task->out_of_budget)
         report_unchecked_work(server, task->at);
     return task;
@@ -201,10 +211,18 @@ static bool run(const struct launch_context *context, const struct task *task)
     struct server *server = context->server;
     const struct finding *fault = &server->device->fault;
     struct diag err;
+    if (server->playback.call &&
+        !contents_allow_launch(server, &context->played, task, context->is_warm_up)) {
+        engine_skip(server->device);
+        return true;
+    }
     bool ok = engine_start(server->device, &err);
     figures_launch(server, task);
     if (ok)
         return true;
+    if (server->playback.call)
+        return playback_lose_track(server, "the simulator cannot run %s: %s", task->name,
+                                   err.message);
     server->context.fault = error_for(fault->cause);
     if (!server->context.fault)
         client_print(server);
@@ -221,19 +239,21 @@ bool launch_perform(struct server *server, struct stream *stream, const struct o
     server->work.launching = operation;
     for (size_t i = 0; i < server->device->arrays.count; i++) {
         struct allocation *allocation = allocation_of(server->device->arrays.at[i]);
-        if (can_reach(&context.task, allocation)) {
+        if (can_reach(server, &context.task, allocation)) {
             VEC_PUSH(&context.reached, allocation);
             VEC_PUSH(&context.writable, allocation->array.info.id);
         }
     }
     uint8_t **borrowed = xcalloc(context.reached.count + 1, sizeof *borrowed);
     for (size_t i = 0; i < context.reached.count; i++)
-        if (context.reached.at[i]->allocator == BY_REGISTERING)
+        if (context.reached.at[i]->array.registered)
             borrowed[i] = borrow(server, context.reached.at[i]);
 
     const struct task *task = check(&context, stream, &watcher);
     context.is_warm_up = warm_up_consider(server, context.reached.at, context.reached.count);
-    for (size_t i = 0; !context.is_warm_up && i < server->device->report.finding_count; i++)
+    for (size_t i = 0; !context.is_warm_up && !server->playback.is_lost &&
+                       i < server->device->report.finding_count;
+         i++)
         report_mistake(&context, server->device->report.findings[i]);
     bool ok =
         engine_has_found(server->device, DIAG_HANG) ? client_stop(server) : run(&context, task);

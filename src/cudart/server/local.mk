@@ -7,8 +7,10 @@ gridsh_worker_SOURCES += \
 	src/cudart/server/call_site.c src/cudart/server/call_site.h \
 	src/cudart/server/capture.c \
 	src/cudart/server/client.c src/cudart/server/client.h \
+	src/cudart/server/contents.c \
 	src/cudart/server/copies.c \
 	src/cudart/server/device.c \
+	src/cudart/server/excerpts.c \
 	src/cudart/server/figures.c \
 	src/cudart/server/graphs.c \
 	src/cudart/server/handles.c \
@@ -18,6 +20,7 @@ gridsh_worker_SOURCES += \
 	src/cudart/server/lines.c src/cudart/server/lines.h \
 	src/cudart/server/memory.c src/cudart/server/memory.h \
 	src/cudart/server/nodes.c \
+	src/cudart/server/playback.c src/cudart/server/playback.h \
 	src/cudart/server/pools.c \
 	src/cudart/server/report.c src/cudart/server/report.h \
 	src/cudart/server/server.c src/cudart/server/server.h \

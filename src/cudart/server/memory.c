@@ -15,11 +15,6 @@
 #define END_ADDRESS UINT64_C(0x500000000000)
 enum { GAP = 64 << 20, SLACK = 1 << 20, FREED_REMEMBERED = 1024 };
 
-bool memory_is_ours(uint64_t address)
-{
-    return address >= FIRST_ADDRESS && address < END_ADDRESS;
-}
-
 const struct allocation *memory_near(const struct server *server, uint64_t address)
 {
     struct device_array *before = engine_array_before(server->device, address);
@@ -41,6 +36,19 @@ const struct allocation *memory_freed_at(const struct server *server, uint64_t a
             return freed;
     }
     return NULL;
+}
+
+/* A GPU's addresses lie among the host's own. */
+bool memory_is_ours(const struct server *server, uint64_t address)
+{
+    if (address >= FIRST_ADDRESS && address < END_ADDRESS)
+        return true;
+    if (!server->playback.call)
+        return false;
+    const struct allocation *live = memory_at(server, address);
+    return live ? live->allocator != BY_REGISTERING
+                : !excerpt_shows_host(server, address) &&
+                      (memory_near(server, address) || memory_freed_at(server, address));
 }
 
 uint64_t memory_left(const struct server *server)
@@ -86,24 +94,51 @@ static uint8_t *share_pages(struct server *server, uint64_t address, uint64_t si
     return mapped ? bytes : NULL;
 }
 
+static bool place(struct server *server, struct allocation *wanted)
+{
+    struct device_array *array = &wanted->array;
+    array->registered = wanted->allocator == BY_REGISTERING;
+    array->slack = array->registered ? 0 : SLACK;
+    return array->size <= engine_room(server->device) &&
+           (array->address || (array->address = claim_addresses(server, array->size))) &&
+           (!wanted->shared || (array->host = share_pages(server, array->address, array->size)));
+}
+
+/* It lies where it lay on the GPU, if the program was ever told that. Its pages need not fit in
+ * this computer, since the checks touch only so many. */
+static bool place_as_recorded(struct server *server, struct allocation *wanted)
+{
+    struct device_array *array = &wanted->array;
+    const struct recorded_call *call = server->playback.call;
+    if (call->status != cudaSuccess)
+        return false;
+    if (!array->address && wanted->allocator != BY_MALLOC_ARRAY)
+        array->address = call->made;
+    if (!array->address)
+        array->address = claim_addresses(server, array->size);
+    const struct device_array *other =
+        engine_array_before(server->device, array->address + array->size - 1);
+    if (other && other->address + other->size > array->address)
+        return playback_lose_track(server, "the GPU put %s where %s is", array->info.name,
+                                   other->info.name);
+    return (array->host = pages_alloc(array->size)) ||
+           playback_lose_track(server, "this computer has no room for %s", array->info.name);
+}
+
 struct allocation *memory_allocate(struct server *server, struct allocation wanted)
 {
     struct device_array *array = &wanted.array;
     uint64_t size = array->size;
-    if (size > engine_room(server->device) ||
-        (!array->address && !(array->address = claim_addresses(server, size))) ||
-        (wanted.shared && !(array->host = share_pages(server, array->address, size))))
+    if (!(server->playback.call ? place_as_recorded : place)(server, &wanted))
         return NULL;
     array->info.id = ++server->memory.latest_id;
     array->info.type = (struct type){SCALAR_U8, 1};
     array->info.rank = 1;
     array->info.dims[0] = size;
     array->info.opaque = true;
-    array->registered = wanted.allocator == BY_REGISTERING;
     /* The host stores to it directly, or kernels do through a surface. */
     array->is_written_unseen =
         !device_array_is_private(array) || wanted.allocator == BY_MALLOC_ARRAY;
-    array->slack = array->registered ? 0 : SLACK;
 
     struct allocation *allocation = memcpy(xmalloc(sizeof wanted), &wanted, sizeof wanted);
     struct diag ignored;

@@ -29,6 +29,8 @@ struct allocation {
     bool used;     /* a copy or a launch may have written it */
     bool in_graph; /* a graph frees it */
 
+    const char *unknown; /* why it may not hold what it held on a GPU; or NULL. See contents.c. */
+
     /* Of a variable. */
     const void *shadow; /* its name in host code; for a managed one, a pointer to be set */
     const uint8_t *initial;
@@ -75,8 +77,8 @@ void memory_close(struct server *server);
 struct allocation *memory_at(const struct server *server, uint64_t address);
 const struct allocation *memory_freed_at(const struct server *server, uint64_t address);
 const struct allocation *memory_near(const struct server *server, uint64_t address);
-/* Whether it is among the addresses that the server hands out. */
-bool memory_is_ours(uint64_t address);
+/* Whether it is among the addresses that CUDA hands out, and so not ordinary host memory. */
+bool memory_is_ours(const struct server *server, uint64_t address);
 /* How many more bytes can be allocated. */
 uint64_t memory_left(const struct server *server);
 

@@ -87,11 +87,12 @@ bool api_cudaGraphAddMemAllocNode(struct server *server, PARAMETERS(NEW_NODE),
                                   struct cudaMemAllocNodeParams *wanted)
 {
     struct cudaMemAllocNodeParams p;
-    const struct allocation *allocation =
-        TAKE(server, p, wanted)
-            ? allocate_named(server,
-                             (struct allocation){.array.size = MAX(p.bytesize, 1), .vague = true})
-            : NULL;
+    if (!TAKE(server, p, wanted))
+        return false;
+    const struct allocation *allocation = allocate_named(
+        server, (struct allocation){.array.address = server->playback.call ? (uintptr_t)p.dptr : 0,
+                                    .array.size = MAX(p.bytesize, 1),
+                                    .vague = true});
     if (!allocation)
         return false;
     p.dptr = as_pointer(allocation->array.address);

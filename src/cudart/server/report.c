@@ -67,8 +67,13 @@ static void send_diag(struct server *server, const struct diag *diag, const stru
     report_send(server, (struct program_report){.problem = &placed});
 }
 
+/* An error is the simulator's own trouble, and a program that runs on a GPU is none the worse. */
 void report_diag(struct server *server, const struct diag *diag)
 {
+    if (diag->kind == DIAG_ERROR && server->options.gpu) {
+        playback_lose_track(server, "%s", diag->message);
+        return;
+    }
     report_suspects(server); /* which are the likely cause */
     send_diag(server, diag, diag->at.line || !server->call ? &diag->at : call_place(server));
 }
@@ -77,7 +82,11 @@ void report_finding(struct server *server, const struct finding *finding)
 {
     struct diag diag;
     finding_word(finding, AUDIENCE_PROGRAM, &diag);
-    report_diag(server, &diag);
+    if (playback_refutes(server, finding))
+        playback_lose_track(server, "the GPU ran this without a fault, and yet they find that %s",
+                            diag.message);
+    else
+        report_diag(server, &diag);
 }
 
 struct finding call_finding(const struct server *server, enum finding_cause cause, const char *name)

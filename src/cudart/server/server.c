@@ -67,36 +67,47 @@ static bool is_allowed(struct server *server, enum needs needs)
     return true;
 }
 
-static void answer(struct server *server, struct api_call *call)
+bool call_accept(struct api_call *call)
 {
-    enum call_id id = call->message.id;
-    call->name = calls[id].name;
+    enum { MOST_THREADS = 1 << 24 };
+    const struct call_message *message = &call->message;
+    if (message->id >= CALL_COUNT || message->thread > MOST_THREADS ||
+        message->stack.count > MAX_FRAMES)
+        return false;
+    call->name = calls[message->id].name;
+    return true;
+}
+
+bool server_dispatch(struct server *server)
+{
+    enum call_id id = server->call->message.id;
     server->figures.calls[id]++;
-    bool ok = is_allowed(server, calls[id].needs) && calls[id].answer(server);
-    if (!ok && calls[id].needs != OURS && !server->client.over)
+    return is_allowed(server, calls[id].needs) && calls[id].answer(server);
+}
+
+bool server_answer_call(struct server *server)
+{
+    struct api_call call = {0}, *outer = server->call;
+    double since = seconds_now();
+    if (!gridsh_channel_get(&server->client.channel, &call.message, sizeof call.message) ||
+        !call_accept(&call))
+        return false;
+    server->call = &call;
+    server->client.seconds += seconds_now() - since;
+    if (!server_dispatch(server) && call.message.id < FIRST_OWN_CALL && !server->client.over)
         report_failure(server);
-    if (id != CALL_gridsh_fault)
+    if (call.message.id != CALL_gridsh_fault)
         hazards_enforce(server);
-    client_send(server, (struct server_request){SERVER_RETURN, .value = call->error});
+    client_send(server, (struct server_request){SERVER_RETURN, .value = call.error});
+    gridsh_channel_flush(&server->client.channel, -1);
+    server->call = outer;
+    return true;
 }
 
 void server_answer_calls(struct server *server)
 {
-    enum { MOST_THREADS = 1 << 24 };
-    struct api_call *outer = server->call;
-    while (!server->client.over) {
-        struct api_call call = {0};
-        gridsh_channel_flush(&server->client.channel, -1);
-        double since = seconds_now();
-        if (!gridsh_channel_get(&server->client.channel, &call.message, sizeof call.message) ||
-            call.message.id >= CALL_CALLBACK_DONE || call.message.thread > MOST_THREADS)
-            break;
-        server->client.seconds += seconds_now() - since;
-        server->call = &call;
-        answer(server, &call);
-        server->call = outer;
-    }
-    gridsh_channel_flush(&server->client.channel, -1);
+    while (!server->client.over && server_answer_call(server))
+        continue;
 }
 
 /* ---- The last error ---- */

@@ -4,11 +4,15 @@
  * is queued. What a GPU would still be doing shows only in the model's clock, which says when work
  * ends, and in the order of streams, which says what the host has waited for.
  *
+ * A program that runs on a GPU is not answered, but recorded, and its calls come here afterwards:
+ * see playback.c.
+ *
  * A pointer among a handler's parameters is the program's, and is never followed here. A handler
  * that fails returns false, having called refuse or misuse. */
 #ifndef GRIDSH_CUDART_SERVER_SERVER_H
 #define GRIDSH_CUDART_SERVER_SERVER_H
 
+#include "cudart/server/playback.h"
 #include "cudart/server/report.h"
 #include "cudart/server/start.h"
 #include "cudart/server/work.h"
@@ -41,6 +45,7 @@ struct api_context {
     struct text printed;       /* by kernels, since the last wait */
     const struct place *printed_at;
     VEC(struct handle) handles;
+    struct intmap handle_numbers; /* from what the program has to a place there, from 1 */
     VEC(struct texture_object *) textures;
     cudaMemPool_t default_pool;
 };
@@ -55,6 +60,7 @@ struct server {
     struct arena arena; /* for what lasts to the end */
     struct client_process client;
     struct api_call *call; /* being answered, or NULL */
+    struct playback playback;
 
     struct engine engine;
     struct device *device; /* its only one */

@@ -17,8 +17,8 @@ DEFINE_RECORD(runtime_options, RUNTIME_OPTIONS_FIELDS);
 
 /* ---- In the worker that starts it ---- */
 
-bool runtime_start(const struct runtime_options *options, struct runtime_server *server,
-                   struct diag *err)
+bool runtime_start(const struct runtime_options *options, pid_t group,
+                   struct runtime_server *server, struct diag *err)
 {
     char *argv[] = {"/proc/self/exe", RUNTIME_OPTION, NULL};
     int sockets[2], reports[2] = {-1, -1};
@@ -26,7 +26,7 @@ bool runtime_start(const struct runtime_options *options, struct runtime_server 
         return false;
     int error = pipe2(reports, O_CLOEXEC) == 0 ? 0 : errno;
     struct child_spec spec = {
-        argv, {sockets[1], reports[1], STDERR_FILENO}, .group = CHILD_NEW_GROUP};
+        argv, {sockets[1], reports[1], STDERR_FILENO}, .group = group ? group : CHILD_NEW_GROUP};
     error = error ? error : child_start(&server->pid, &spec);
     close(sockets[1]);
     close(reports[1]);
@@ -72,10 +72,11 @@ int runtime_serve(void)
     server->client.channel.socket = STDIN_FILENO;
     server->reports.fd = STDOUT_FILENO;
 
-    bool ok = read_options(server, &err) && device_open(server, &err);
+    bool ok = read_options(server, &err) && (!server->options.gpu || playback_open(server, &err)) &&
+              device_open(server, &err);
     if (ok) {
         server->client.lines = lines_open(server->options.executable, server->options.build_dir);
-        server_answer_calls(server);
+        (server->options.gpu ? playback_run : server_answer_calls)(server);
         server->client.over = true;
         report_suspects(server);
         launch_report_unchecked(server);
@@ -85,6 +86,7 @@ int runtime_serve(void)
     } else {
         report_diag(server, &err);
     }
+    playback_close(server);
     strmap_free(&server->reports.told);
     arena_free(&server->arena);
     free(server);

@@ -1,13 +1,15 @@
 /* Starting the server of a whole program: the worker that answers its calls to the CUDA runtime.
  *
- * The program is linked with RUNTIME_LIBRARY in place of cudart, and is built with -g, -lineinfo
+ * The program is linked with RUNTIME_LIBRARY in place of cudart, or for a GPU with
+ * RECORDER_LIBRARY in front of it. It is built with -g, -lineinfo
  * and uncompressed PTX, by an nvcc of the same major version as the worker's own toolkit.
  *
  * The server writes the reports of wire/program_report.h. */
 #ifndef GRIDSH_CUDART_SERVER_START_H
 #define GRIDSH_CUDART_SERVER_START_H
 
-#include "cudart/client/channel.h"
+#include "cuda/properties.h"
+#include "cudart/recorder/recording.h"
 #include "wire/protocol.h"
 
 #include <sys/types.h>
@@ -25,7 +27,9 @@
     X(ONE, string, ptxas_log)        /* what ptxas -v said of the optimised build, as text */   \
     X(ONE, STRUCT(run_request), run) /* for the settings that it has */                         \
     X(ONE, uint64_t, memory_limit)   /* in bytes; 0 leaves it to the model and this computer */ \
-    X(ONE, bool, profile)
+    X(ONE, bool, profile)                                                                       \
+    X(POINTER, STRUCT(device_properties), gpu) /* on which it runs, to be recorded; or NULL */  \
+    X(ONE, bool, is_timed)                     /* there, for a timeline */
 DECLARE_RECORD(runtime_options, RUNTIME_OPTIONS_FIELDS);
 
 struct runtime_server {
@@ -34,9 +38,10 @@ struct runtime_server {
     int reports; /* to be read until it ends */
 };
 
-/* Both descriptors are close-on-exec. */
-bool runtime_start(const struct runtime_options *options, struct runtime_server *server,
-                   struct diag *err);
+/* GROUP is the process group for it to join, or 0 for a new one. Both descriptors are
+ * close-on-exec. */
+bool runtime_start(const struct runtime_options *options, pid_t group,
+                   struct runtime_server *server, struct diag *err);
 
 /* Be the server. Returns an exit status. */
 int runtime_serve(void);

@@ -177,6 +177,8 @@ bool api_cudaStreamAddCallback(struct server *server, cudaStream_t stream,
  * but a program that has been busy for long enough must find its work done. */
 static bool has_reached(const struct server *server, double time)
 {
+    if (server->playback.call)
+        return server->playback.call->status != cudaErrorNotReady;
     const double noise = 0.1; /* on a busy computer, a program may stand still for this long */
     double busy = server->client.seconds - server->work.host_seconds;
     return server->context.fault || time <= simulated_now(server->device) + fmax(busy - noise, 0);
@@ -316,6 +318,8 @@ bool api_cudaEventElapsedTime(struct server *server, float *milliseconds, cudaEv
         !(second = handle_object(server, HANDLE_EVENT, stop)) ||
         !has_time(server, second, "second"))
         return false;
+    if (server->playback.call)
+        return true;
     double seconds = second->time - first->time,
            on_host = second->host_seconds - first->host_seconds;
     if (first->work_count == second->work_count && on_host > least) {

@@ -60,7 +60,7 @@ static struct finding about_side(struct server *server, enum finding_cause cause
 static bool check_pointer(struct server *server, const struct side *side)
 {
     uint64_t address = side->rows.address;
-    if (side->allocation || (address && !memory_is_ours(address)))
+    if (side->allocation || (address && !memory_is_ours(server, address)))
         return true;
     const struct allocation *freed = memory_freed_at(server, address);
     struct finding finding =
@@ -231,7 +231,9 @@ bool transfer_perform(struct server *server, struct stream *stream,
         report_finding(server, &report->findings[0]);
     else
         report_unchecked_work(server, task->at);
-    if (!engine_start(server->device, &err))
+    if (server->playback.call && !contents_allow_copy(server, task, from.span))
+        engine_skip(server->device);
+    else if (!engine_start(server->device, &err))
         return refuse(server, cudaErrorMemoryAllocation, "%s", err.message);
 
     if (!fills)

@@ -124,8 +124,22 @@ static char *kernel_name(const char *symbol)
     return text_take(&name);
 }
 
+static struct kernel_outline outline_of(const struct device_kernel *kernel)
+{
+    const struct sim_kernel_info *info = kernel->info;
+    struct kernel_outline outline = {.loads_pointers = info->loads_pointers,
+                                     .size = kernel->params_size,
+                                     .count = info->param_count};
+    outline.is_known = info->param_count <= COUNT(outline.parameters);
+    for (size_t i = 0; outline.is_known && i < info->param_count; i++) {
+        outline.parameters[i].offset = info->params[i].offset;
+        outline.parameters[i].size = info->params[i].size;
+    }
+    return outline;
+}
+
 bool api_gridsh_add_function(struct server *server, const void *wrapper, const void *function,
-                             const char *symbol)
+                             const char *symbol, struct kernel_outline *outline)
 {
     char *wanted = client_string(server, symbol);
     struct unit *unit = unit_of(server, wrapper);
@@ -143,7 +157,7 @@ bool api_gridsh_add_function(struct server *server, const void *wrapper, const v
         VEC_INSERT(&server->code.functions, 0, arena_copy(&server->arena, &added, sizeof added));
     }
     free(wanted);
-    return true;
+    return !outline || !added.kernel || GIVE(server, outline, outline_of(added.kernel));
 }
 
 struct function *function_of(struct server *server, const void *host)
@@ -246,6 +260,10 @@ struct allocation *variable_of(struct server *server, const void *shadow)
 bool api_cudaGetSymbolAddress(struct server *server, void **pointer, const void *symbol)
 {
     const struct allocation *variable = variable_of(server, symbol);
+    const struct recorded_call *played = server->playback.call;
+    if (variable && played && played->made && played->made != variable->array.address)
+        return playback_lose_track(server, "they began before the GPU had placed %s",
+                                   variable->array.info.name);
     return variable && GIVE(server, pointer, as_pointer(variable->array.address));
 }
 

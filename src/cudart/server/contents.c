@@ -1,0 +1,173 @@
+/* Knowing which of a recorded program's arrays hold here what they held on the GPU.
+ *
+ * The GPU's results are not recorded. They are worked out again, by running on the simulator each
+ * launch that the checks have followed to its end. So an array's contents are *unknown* once it
+ * has been written by a launch that was too long for that, or by a library, or from host memory
+ * that the recorder did not copy. That spreads to whatever is computed from it.
+ *
+ * Most kernels touch the same elements whatever those hold, and are checked all the same. A kernel
+ * that is steered by its data is checked only if all its inputs are known, and otherwise is named.
+ */
+#include "cudart/server/server.h"
+
+#include "engine/pointers.h"
+
+/* These follow "x, and". */
+static const char not_recorded[] = "to record those would have taken too much room, or disturbed "
+                                   "the program's timings. `--device sim` can check it";
+static const char not_computed[] =
+    "to work those out would have taken too long. `--device sim` can check it";
+
+/* Whether there is time to move SIZE more bytes, which takes a second or two in all. */
+static bool spend(struct playback *playback, uint64_t size)
+{
+    const uint64_t most = UINT64_C(4) << 30;
+    bool fits = size <= most - playback->bytes_moved;
+    playback->bytes_moved += fits ? size : 0;
+    return fits;
+}
+
+/* Bring pinned or managed memory up to date with what the host had put there. */
+static const char *refresh(const struct server *server, const struct device_array *array,
+                           uint64_t address, uint64_t size)
+{
+    const void *bytes = excerpt_bytes(&server->playback, address, size);
+    if (bytes && array)
+        memcpy(array->host + (address - array->address), bytes, size);
+    return bytes ? NULL : not_recorded;
+}
+
+/* ---- Libraries ---- */
+
+/* It may have written any array, and waited for the device. */
+bool api_gridsh_library(struct server *server, const char *name)
+{
+    const char *why = arena_printf(&server->arena, "%.80s may have changed those",
+                                   excerpt_string(&server->playback, (uintptr_t)name));
+    server->playback.has_blind_spots = true;
+    engine_learn(server->device, WAIT_DEVICE, 0);
+    for (size_t i = 0; i < server->device->arrays.count; i++) {
+        struct allocation *allocation = allocation_of(server->device->arrays.at[i]);
+        const struct array_info *info = &allocation->array.info;
+        allocation->used = true;
+        allocation->unknown = info->memory == MEMORY_CONSTANT ? allocation->unknown : why;
+        checker_set_written(server->device->checker, info->id, 0, array_length(info), NULL);
+    }
+    return true;
+}
+
+/* ---- Copies ---- */
+
+/* What goes to the host is not needed, since it is recorded again wherever it is used. */
+bool contents_allow_copy(struct server *server, const struct task *copy, uint64_t from_span)
+{
+    const struct device_array *to = copy->to.array, *from = copy->from.array;
+    if (!to || !device_array_is_private(to))
+        return false;
+    const char *unknown = NULL;
+    if (from && device_array_is_private(from))
+        unknown = allocation_of((struct device_array *)from)->unknown;
+    else if (copy->kind == TASK_COPY)
+        unknown = refresh(server, from, copy->from.address, from_span);
+    if (!unknown && !spend(&server->playback, extent_size(copy->extent)))
+        unknown = not_computed;
+    if (unknown || extent_size(copy->extent) == to->size)
+        allocation_of((struct device_array *)to)->unknown = unknown;
+    return !unknown;
+}
+
+/* ---- Launches ---- */
+
+/* The ways in which LAUNCH may use an ARRAY that it can reach. */
+static unsigned uses_of(const struct task *launch, const struct device_array *array)
+{
+    unsigned uses = 0;
+    for (uint64_t at = 0, word; at + sizeof word <= launch->launch.params_size; at += sizeof word) {
+        memcpy(&word, (const char *)launch->launch.params + at, sizeof word);
+        if (word - array->address <= array->size)
+            uses |= kernel_pointer_uses(launch->kernel, at);
+    }
+    bool by_other_ways =
+        array->symbol ? kernel_names_variable(launch->kernel, array->symbol) : !uses;
+    if (by_other_ways || uses & POINTER_ESCAPES || launch->kernel->info->loads_pointers)
+        uses = POINTER_LOADS | POINTER_STORES;
+    return array->info.memory == MEMORY_CONSTANT ? uses & POINTER_LOADS : uses;
+}
+
+/* The flag for whether this very launch has been checked before, and then left unrun. */
+static uint64_t *was_unfollowed(struct server *server, const struct played_launch *played)
+{
+    const struct launch *launch = &played->task->launch;
+    const uint64_t head[] = {(uintptr_t)played->task->kernel, launch->shared};
+    struct text key = {0};
+    text_append(&key, head, sizeof head);
+    text_append(&key, &launch->grid, sizeof launch->grid);
+    text_append(&key, &launch->block, sizeof launch->block);
+    text_append(&key, launch->params, launch->params_size);
+    text_append(&key, played->task->writable, played->reached_count * sizeof(uint32_t));
+    uint64_t *flag = &strmap_at(&server->playback.unfollowed, key.at, key.length)->number;
+    text_free(&key);
+    return flag;
+}
+
+void contents_prepare_launch(struct server *server, struct played_launch *launch)
+{
+    struct task *task = launch->task;
+    const struct allocation *input = NULL;
+    server->playback.has_blind_spots |= task->kernel->info->uses_heap;
+    for (size_t i = 0; i < launch->reached_count; i++) {
+        struct allocation *each = launch->reached[i];
+        if (!allocation_on_device(each))
+            each->unknown = refresh(server, &each->array, each->array.address, each->array.size);
+        if (!input && each->unknown && uses_of(task, &each->array) & POINTER_LOADS)
+            input = each;
+    }
+    launch->unknown = input ? input->unknown : NULL;
+    if (task->unchecked)
+        return;
+
+    bool is_steered = kernel_is_steered_by_data(task->kernel);
+    if (is_steered && input) {
+        task->unchecked = true;
+        if (server->reports.finding_count == 0)
+            report_remark(server, task->at,
+                          "%s was not checked: what it does depends on the values in %s, and %s",
+                          task->name, input->array.info.name, input->unknown);
+    } else if (!is_steered &&
+               stream_order_is_barrier(checker_order(server->device->checker), task->stream) &&
+               *was_unfollowed(server, launch)) {
+        /* The checks would find just what they found before, and so would it write. */
+        task->unchecked = true;
+        task->writable_count = 0;
+        launch->unknown = input ? input->unknown : not_computed;
+    }
+}
+
+/* A library's kernel has no check to show how long it is, so the size of its arrays must serve. */
+static bool is_short(struct server *server, const struct played_launch *launch,
+                     const struct task *checked)
+{
+    enum { COPIES_PER_BYTE = 256 }; /* that take as long as such a kernel does */
+    uint64_t size = 0;
+    if (!checked->unchecked)
+        return !server->device->report.finding_count && !server->device->report.unchecked.cause;
+    for (size_t i = 0; i < launch->reached_count; i++)
+        size += launch->reached[i]->array.size;
+    return spend(&server->playback, size * COPIES_PER_BYTE);
+}
+
+/* A warm-up's results count as unwritten, so their values do not matter. */
+bool contents_allow_launch(struct server *server, const struct played_launch *launch,
+                           const struct task *checked, bool is_warm_up)
+{
+    if (is_warm_up)
+        return false;
+    if (!launch->unknown && is_short(server, launch, checked))
+        return true;
+    if (!checked->unchecked)
+        *was_unfollowed(server, launch) = true;
+    for (size_t i = 0; i < launch->reached_count; i++)
+        if (uses_of(checked, &launch->reached[i]->array) & POINTER_STORES)
+            launch->reached[i]->unknown = launch->unknown ? launch->unknown : not_computed;
+    return false;
+}

@@ -1,0 +1,214 @@
+// Programs that test the recorder. The argument names a case. With -DTIMED it reads a clock.
+// The tests find lines by the comments that name them.
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <ctime>
+#include <unistd.h>
+#include <vector>
+
+#define CASE(name) if (!strcmp(job, #name))
+
+// From a shared library. The first fills an array, and the second adds its arguments up.
+extern "C" int library_fill(void *device, size_t bytes);
+extern "C" double library_sum(int, int, int, int, int, int, int, int, int, double, double, double,
+                              double, double, double, double, double, double);
+
+__global__ void twice(const int *in, int *out)
+{
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    out[i] = 2 * in[i]; // twice
+}
+
+__global__ void scatter(const int *to, int *out)
+{
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    out[to[i]] = i; // scatter
+}
+
+__global__ void slow_copy(const int *in, int *out, int rounds)
+{
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    float sum = 0;
+    for (int r = 0; r < rounds; r++)
+        sum = sum * 0.5f + 1;
+    out[i] = in[i] + (sum > 3);
+}
+
+__global__ void stray_at_last(int *out, int rounds)
+{
+    for (int r = 0; r < rounds; r++)
+        atomicAdd(out, 1);
+    out[1ll << 40] = 1;
+}
+
+__global__ void last_of(const int *end, int *out) { *out = end[-1]; }
+
+__global__ void await(volatile int *flag)
+{
+    for (long long start = clock64(); !*flag;)
+#ifndef __CUDACC_DEBUG__ // so that a GPU never hangs, though the checks' build does
+        if (clock64() - start > 16000000000)
+            return;
+#else
+        {} // await
+#endif
+}
+
+typedef int (*operation)(int);
+__device__ int negated(int x) { return -x; }
+__device__ operation chosen = negated;
+__global__ void apply(operation f, int *out) { *out = f(3); }
+
+__managed__ int place;
+__device__ int pair[2];
+__global__ void put_at_place(int *out) { out[place] = 1; } // place
+
+__global__ void make_block(int **block) { *block = new int(7); }
+__global__ void read_block(int *block, int *out) { *out = *block; }
+
+static void look_at_clock()
+{
+#ifdef TIMED
+    clock();
+#endif
+}
+
+int main(int argc, char **argv)
+{
+    const char *job = argv[argc - 1];
+    const int n = 1 << 18, size = n * sizeof(int);
+    std::vector<int> order(n);
+    int *a, *b, *c, *managed, *pinned, result = 0;
+    cudaMalloc(&a, size), cudaMalloc(&b, size), cudaMalloc(&c, size);
+    cudaMallocManaged(&managed, size), cudaMallocHost(&pinned, size);
+    for (int i = 0; i < n; i++)
+        order[i] = managed[i] = n - 1 - i;
+
+    // ---- Inputs ----
+
+    CASE(permutation) {
+        look_at_clock();
+        cudaMemcpy(a, order.data(), size, cudaMemcpyHostToDevice);
+        scatter<<<n / 256, 256>>>(a, b);
+        twice<<<n / 256, 256>>>(b, c);
+    }
+    CASE(collision) {
+        order[n - 1] = order[0];
+        cudaMemcpy(a, order.data(), size, cudaMemcpyHostToDevice);
+        look_at_clock();
+        twice<<<n / 256, 256>>>(a, b);
+        cudaMemcpy(c, a, size, cudaMemcpyDeviceToDevice);
+        scatter<<<n / 256, 256>>>(c, b);
+    }
+    CASE(managed_collision) {
+        scatter<<<n / 256, 256>>>(managed, b);
+        cudaDeviceSynchronize();
+        managed[n - 1] = managed[0];
+        scatter<<<n / 256, 256>>>(managed, b);
+    }
+    CASE(managed_variable) {
+        int *address;
+        cudaGetSymbolAddress((void **)&address, pair);
+        place = 1;
+        put_at_place<<<1, 1>>>(address);
+        cudaDeviceSynchronize();
+        place = 2;
+        put_at_place<<<1, 1>>>(address);
+    }
+
+    // ---- With a small budget ----
+
+    CASE(after_long) {
+        cudaMemcpy(a, order.data(), size, cudaMemcpyHostToDevice);
+        for (int pass = 0; pass < 3; pass++)
+            slow_copy<<<n / 256, 256>>>(a, b, 100);
+        scatter<<<1, 256>>>(b, c); // after_long
+        scatter<<<1, 256>>>(a, c + 1);
+    }
+    CASE(unseen_fault) {
+        cudaMemset(a, 0, size);
+        stray_at_last<<<1, 1>>>(a, 1 << 20);
+        cudaDeviceSynchronize(); // unseen_fault
+    }
+    CASE(many_calls) {
+        for (int i = 0; i < 70000; i++)
+            cudaSetDevice(0);
+        twice<<<1, 2048>>>(a, b); // many_calls
+    }
+
+    // ---- What the checks cannot see ----
+
+    CASE(library) {
+        printf("%g ", library_sum(1, 2, 3, 4, 5, 6, 7, 8, 9, 1, 2, 3, 4, 5, 6, 7, 8, 9.5));
+        library_fill(a, size);
+        scatter<<<1, 1>>>(a, b); // library
+        twice<<<1, 256>>>(a, c);
+        cudaMemcpy(&result, c, sizeof result, cudaMemcpyDeviceToHost);
+    }
+    CASE(library_then_overrun) {
+        library_fill(a, size);
+        twice<<<1, 2>>>(a + n - 1, c);
+    }
+    CASE(function_pointer) {
+        operation f;
+        cudaMemcpyFromSymbol(&f, chosen, sizeof f);
+        apply<<<1, 1>>>(f, a);
+        cudaMemcpy(&result, a, sizeof result, cudaMemcpyDeviceToHost);
+    }
+    CASE(heap_pointer) {
+        int *block;
+        make_block<<<1, 1>>>((int **)a);
+        cudaMemcpy(&block, a, sizeof block, cudaMemcpyDeviceToHost);
+        read_block<<<1, 1>>>(block, b);
+        cudaMemcpy(&result, b, sizeof result, cudaMemcpyDeviceToHost);
+    }
+    CASE(host_sets_flag) {
+        *pinned = 0;
+        await<<<1, 1>>>(pinned);
+        *(volatile int *)pinned = 1;
+    }
+    CASE(hang) {
+        cudaMemset(a, 0, size);
+        await<<<1, 1>>>(a);
+        cudaDeviceSynchronize();
+        result = 1;
+    }
+
+    // ---- What the recorder must leave alone ----
+
+    CASE(end_pointer) {
+        int *first, *second;
+        cudaMalloc(&first, 512), cudaMalloc(&second, 512);
+        cudaMemcpy(first, order.data(), 512, cudaMemcpyHostToDevice);
+        last_of<<<1, 1>>>(first + 128, second);
+        cudaMemcpy(&result, second, sizeof result, cudaMemcpyDeviceToHost);
+        cudaFree(first), cudaFree(second);
+    }
+    CASE(saves_its_input) {
+        FILE *file = tmpfile();
+        twice<<<n / 256, 256>>>(managed, b);
+        result = write(fileno(file), managed, size) == size;
+    }
+    CASE(own_handler) {
+        signal(SIGSEGV, [](int) { _exit(3); });
+        twice<<<n / 256, 256>>>(managed, b);
+        result = managed[0];
+    }
+    CASE(once) {
+        FILE *file = fopen(argv[1], "a");
+        fputs("ran\n", file);
+        fclose(file);
+        twice<<<1, 1>>>(a, b);
+    }
+    CASE(crash) {
+        cudaMemset(a, 0, size);
+        twice<<<1, 2>>>(a + n - 1, b);
+        abort();
+    }
+
+    cudaDeviceSynchronize();
+    printf("%d", result);
+    cudaFree(a), cudaFree(b), cudaFree(c), cudaFree(managed), cudaFreeHost(pinned);
+}
