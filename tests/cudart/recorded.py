@@ -95,9 +95,15 @@ class AsOnTheSimulator(Recorded):
 class Inputs(Recorded):
     def test_a_kernel_is_checked_with_the_data_that_it_had(self):
         self.is_clean(self.case("permutation"))
-        for name, options in ("collision", []), ("collision", ["-DTIMED"]), ("managed_collision", []):
+        for name, options in (
+            ("collision", []),
+            ("collision", ["-DTIMED"]),
+            ("managed_collision", []),
+        ):
             with self.subTest(name, options=options):
-                self.assertEqual(findings(self.case(name, *options)), [("race", line_of("scatter"))])
+                self.assertEqual(
+                    findings(self.case(name, *options)), [("race", line_of("scatter"))]
+                )
 
     def test_variables_lie_where_they_lay(self):
         run = self.case("managed_variable")
@@ -128,7 +134,9 @@ class Unseen(Recorded):
         self.assertIn("only a program's first 65536 calls", notes(run))
 
     def test_a_library_may_have_written_anything(self):
-        said = rf"^[^\n]*:{line_of('library')}: scatter was not checked: .* library_sum may have .*$"
+        said = (
+            rf"^[^\n]*:{line_of('library')}: scatter was not checked: .* library_sum may have .*$"
+        )
         self.is_clean(self.case("library"), "90.5 0", said)
 
     def test_but_an_index_is_still_checked(self):
@@ -177,7 +185,9 @@ class Undisturbed(Recorded):
     def test_it_runs_once(self):
         log = self.folder / "log"
         run = self.run_program("recorded.cu", library(), "--", log, "once")
-        self.assertEqual((findings(run), log.read_text()), ([("uninitialised", line_of("twice"))], "ran\n"))
+        self.assertEqual(
+            (findings(run), log.read_text()), ([("uninitialised", line_of("twice"))], "ran\n")
+        )
 
     def test_the_recording_outlives_a_crash(self):
         self.assertEqual(findings(self.case("crash")), [("out-of-bounds", line_of("twice"))])

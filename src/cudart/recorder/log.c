@@ -175,6 +175,14 @@ static struct recording *map_recording(void)
     return pages == MAP_FAILED ? NULL : pages;
 }
 
+/* So that the first calls, which a program is the most likely to time, meet no page faults. */
+static void touch_first_pages(void)
+{
+    enum { READY_BYTES = 4 << 20 };
+    memset(recording->calls, 0, READY_BYTES);
+    memset(recording->data, 0, READY_BYTES);
+}
+
 /* This runs before the program's own constructors, which register its kernels. */
 __attribute__((constructor)) static void start(void)
 {
@@ -185,6 +193,7 @@ __attribute__((constructor)) static void start(void)
     unsetenv(RECORDER_VARIABLE); /* the programs that it starts are not recorded */
     if (!(recording = map_recording()))
         return;
+    touch_first_pages();
     gridsh_find_executable();
     recording->lowest_address = gridsh_executable.begin;
     pthread_atfork(NULL, NULL, after_fork);

@@ -14,7 +14,7 @@ void record_launch_site(const struct call_stack *stack)
     launch_site = stack;
 }
 
-static uint64_t argument(const struct passing_call *call, const struct parameter *parameter)
+static uint64_t argument(const struct passing_call *call, const struct call_parameter *parameter)
 {
     uint64_t word;
     memcpy(&word, call->record.message.arguments + parameter->offset, sizeof word);
@@ -215,7 +215,8 @@ bool record_begin(struct passing_call *call, const void *frame)
 /* ---- After ---- */
 
 /* A list of nodes has its length in the next parameter that is a size. */
-static uint64_t size_pointed_to(const struct passing_call *call, const struct parameter *parameter)
+static uint64_t size_pointed_to(const struct passing_call *call,
+                                const struct call_parameter *parameter)
 {
     if (parameter->role != IS_NODE_LIST)
         return parameter->size;
@@ -228,7 +229,7 @@ static uint64_t size_pointed_to(const struct passing_call *call, const struct pa
 static void follow_pointers(struct passing_call *call, cudaError_t status)
 {
     for (size_t i = 0; i < call->parameter_count; i++) {
-        const struct parameter *parameter = &call->parameters[i];
+        const struct call_parameter *parameter = &call->parameters[i];
         uint64_t size = size_pointed_to(call, parameter);
         uint64_t address = size ? argument(call, parameter) : 0;
         bool is_recorded = call->launches && parameter->role == IS_RESULT; /* its arguments */

@@ -17,7 +17,7 @@
 #define FRAME __builtin_frame_address(0)
 
 /* A parameter of a call, as far as its type tells what it is for. */
-struct parameter {
+struct call_parameter {
     enum { IS_PLAIN, IS_STREAM, IS_RESULT, IS_STRUCT, IS_NODE_LIST, IS_SIZE } role;
     uint8_t offset; /* among the packed arguments */
     uint16_t size;  /* of what a result or a struct's pointer points to */
@@ -26,7 +26,7 @@ struct parameter {
 /* A call that is under way. */
 struct passing_call {
     struct recorded_call record;
-    const struct parameter *parameters;
+    const struct call_parameter *parameters;
     size_t parameter_count;
     cudaStream_t stream;           /* cudaStreamLegacy for the legacy stream */
     struct recorded_call *entered; /* its place in the recording, if it has one already */
@@ -104,12 +104,12 @@ void code_find_managed_variables(void);
 
 /* ---- regions.c: the program's allocations ---- */
 
-enum region_kind { ON_DEVICE, PINNED, REGISTERED, MANAGED, MANAGED_VARIABLE };
+enum region_memory { ON_DEVICE, PINNED, REGISTERED, MANAGED, MANAGED_VARIABLE };
 
 /* The bytes that the recorder adds to an allocation. */
 enum { PADDING = 1 };
 
-void regions_add(enum region_kind kind, uint64_t address, uint64_t size, bool is_padded);
+void regions_add(enum region_memory kind, uint64_t address, uint64_t size, bool is_padded);
 void regions_remove(uint64_t address);
 void regions_clear(void);
 /* Whether ADDRESS is in managed or pinned memory, for which free is the wrong call. */

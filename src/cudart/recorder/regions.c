@@ -9,7 +9,7 @@
 
 struct program_region {
     uint64_t address, size;
-    enum region_kind kind;
+    enum region_memory kind;
     bool is_padded;
     cudaStream_t writer; /* NULL unless it is busy */
     uint64_t reached_at; /* where the launch at hand starts in it; 0 if it cannot reach it */
@@ -45,7 +45,7 @@ static struct program_region *region_at(uint64_t address)
     return before && address - before->address < before->size + before->is_padded ? before : NULL;
 }
 
-void regions_add(enum region_kind kind, uint64_t address, uint64_t size, bool is_padded)
+void regions_add(enum region_memory kind, uint64_t address, uint64_t size, bool is_padded)
 {
     if (!address || !size)
         return;

@@ -7,18 +7,19 @@
 
 /* ---- What a parameter's type says ---- */
 
-#define RESULT_TYPES(X)                                                                     \
-    X(void *)                                                                               \
-    X(struct cudaPitchedPtr) X(cudaStream_t) X(cudaEvent_t) X(cudaArray_t) X(cudaMemPool_t) \
-        X(cudaTextureObject_t) X(cudaGraph_t) X(cudaGraphNode_t) X(cudaGraphExec_t)
-#define STRUCT_TYPES(X)                                                                 \
-    X(size_t)                                                                           \
-    X(const struct cudaMemPoolProps) X(const struct cudaMemcpy3DParms)                  \
-        X(const struct cudaMemcpy3DPeerParms) X(const cudaLaunchConfig_t)               \
-            X(const struct cudaChannelFormatDesc) X(const struct cudaResourceDesc)      \
-                X(const struct cudaTextureDesc) X(const struct cudaKernelNodeParams)    \
-                    X(const struct cudaMemsetParams) X(const struct cudaHostNodeParams) \
-                        X(struct cudaMemAllocNodeParams)
+#define RESULT_TYPES(X)                                                                   \
+    X(void *)                                                                             \
+    X(struct cudaPitchedPtr)                                                              \
+    X(cudaStream_t) X(cudaEvent_t) X(cudaArray_t) X(cudaMemPool_t) X(cudaTextureObject_t) \
+        X(cudaGraph_t) X(cudaGraphNode_t) X(cudaGraphExec_t)
+#define STRUCT_TYPES(X)                                                               \
+    X(size_t)                                                                         \
+    X(const struct cudaMemPoolProps)                                                  \
+    X(const struct cudaMemcpy3DParms) X(const struct cudaMemcpy3DPeerParms)           \
+        X(const cudaLaunchConfig_t) X(const struct cudaChannelFormatDesc)             \
+            X(const struct cudaResourceDesc) X(const struct cudaTextureDesc)          \
+                X(const struct cudaKernelNodeParams) X(const struct cudaMemsetParams) \
+                    X(const struct cudaHostNodeParams) X(struct cudaMemAllocNodeParams)
 
 /* clang-format off */
 // NOLINTBEGIN(bugprone-macro-parentheses): these take types
@@ -54,20 +55,20 @@ static void pad(enum call_id id, void *packed)
 }
 
 #define AS_MEMBER(type, name) packed.name
-#define DEFINE(function, call_id, layout, per_thread, ...)                                   \
-    INTERPOSE(cudaError_t, function, PARAMETERS(__VA_ARGS__))                                \
-    {                                                                                        \
-        typedef layout packing;                                                              \
-        static const struct parameter list[] = {EACH(AS_PARAMETER, BY_COMMAS, __VA_ARGS__)}; \
-        packing packed = {EACH(AS_NAME, BY_COMMAS, __VA_ARGS__)};                            \
-        struct passing_call call = {.record.message = {call_id, .own_default = per_thread},  \
-                                    .parameters = list,                                      \
-                                    .parameter_count = COUNT(list)};                         \
-        bool is_recorded = begin(&call, &packed, sizeof packed, FRAME, CALLER);              \
-        if (is_recorded)                                                                     \
-            pad(call_id, &packed);                                                           \
-        cudaError_t error = REAL(function)(EACH(AS_MEMBER, BY_COMMAS, __VA_ARGS__));         \
-        return is_recorded ? record_end(&call, error) : error;                               \
+#define DEFINE(function, call_id, layout, per_thread, ...)                                        \
+    INTERPOSE(cudaError_t, function, PARAMETERS(__VA_ARGS__))                                     \
+    {                                                                                             \
+        typedef layout packing;                                                                   \
+        static const struct call_parameter list[] = {EACH(AS_PARAMETER, BY_COMMAS, __VA_ARGS__)}; \
+        packing packed = {EACH(AS_NAME, BY_COMMAS, __VA_ARGS__)};                                 \
+        struct passing_call call = {.record.message = {call_id, .own_default = per_thread},       \
+                                    .parameters = list,                                           \
+                                    .parameter_count = COUNT(list)};                              \
+        bool is_recorded = begin(&call, &packed, sizeof packed, FRAME, CALLER);                   \
+        if (is_recorded)                                                                          \
+            pad(call_id, &packed);                                                                \
+        cudaError_t error = REAL(function)(EACH(AS_MEMBER, BY_COMMAS, __VA_ARGS__));              \
+        return is_recorded ? record_end(&call, error) : error;                                    \
     }
 #define X(name, needs, ...) \
     EACH_SPELLING(DEFINE, name, CALL_##name, struct name##_arguments, __VA_ARGS__)
@@ -115,7 +116,7 @@ INTERPOSE(cudaError_t, __cudaPopCallConfiguration, cuda_dim3 *grid, cuda_dim3 *b
               size_t shared, cudaStream_t stream)                                             \
     {                                                                                         \
         typedef struct cudaLaunchKernel_arguments packing;                                    \
-        static const struct parameter list[] = {AS_PARAMETER(cudaStream_t, stream)};          \
+        static const struct call_parameter list[] = {AS_PARAMETER(cudaStream_t, stream)};     \
         packing packed = {code_function_of(handle), grid, block, arguments, shared, stream};  \
         struct passing_call call = {                                                          \
             .record.message = {CALL_cudaLaunchKernel, .own_default = per_thread},             \

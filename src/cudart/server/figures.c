@@ -69,9 +69,9 @@ static void add_leaks(struct server *server, struct program_totals *totals)
     struct text names = {0};
     const struct place *first = NULL;
     uint64_t count = 0, bytes = 0;
-    for (size_t i = 0; i < server->device->arrays.count; i++) {
-        const struct allocation *leak = allocation_of(server->device->arrays.at[i]);
-        if (leak->allocator == BY_DECLARATION || leak->allocator == BY_REGISTERING ||
+    for (size_t i = 0; i < server->device->by_id.count; i++) {
+        const struct allocation *leak = allocation_of(server->device->by_id.at[i]);
+        if (!leak || leak->allocator == BY_DECLARATION || leak->allocator == BY_REGISTERING ||
             leak->in_graph)
             continue;
         first = first ? first : leak->made_at;
