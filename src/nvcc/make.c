@@ -156,24 +156,15 @@ static void step_free(struct step *step)
     text_free(&step->recipe);
 }
 
-/* Add to STEP's manifest the files that LIST names, a line each, but not the build directory's. The
- * list may be a rule for make. */
-static void note_inputs(const struct maker *maker, struct step *step, const char *list)
+/* Add to STEP's manifest the files that LIST names, a line each, but not the build directory's. */
+static void note_inputs(const struct maker *maker, struct step *step, const struct text *list)
 {
-    struct text path = {0};
-    for (const char *c = list; *c; c++) {
-        bool escape = *c == '\\' && (c[1] == ' ' || c[1] == '\n');
-        if (!escape && *c != '\n' && (*c != ' ' || path.length))
-            text_append(&path, c, 1);
-        if (*c != '\n')
-            continue;
-        while (ends_with(text_string(&path), " "))
-            text_truncate(&path, path.length - 1);
-        if (path.at && *path.at == '/' && !starts_with(path.at, maker->made->build_dir.folder))
-            manifest_add(&step->parts[PART_MANIFEST], path.at);
-        text_truncate(&path, 0);
-    }
-    text_free(&path);
+    struct strings lines = {0};
+    strings_split(&lines, text_string(list), "\n");
+    for (size_t i = 0; i < lines.count; i++)
+        if (*lines.at[i] == '/' && !starts_with(lines.at[i], maker->made->build_dir.folder))
+            manifest_add(&step->parts[PART_MANIFEST], lines.at[i]);
+    strings_free(&lines);
 }
 
 /* ---- Compiling ---- */
@@ -234,16 +225,15 @@ static void compile_unit(const struct maker *maker, struct step *unit)
         derive(maker, unit, NVCC_PREPROCESSED, &unit->recipe);
     if (recall(unit))
         return;
-    struct diag ignored;
-    struct text rule = {0};
-    char *rule_path = xasprintf("%s" RULE_SUFFIX, unit->result);
-    if (!try_pipeline(maker, unit, &rule))
+    struct text inputs = {0};
+    char *rule = xasprintf("%s" RULE_SUFFIX, unit->result);
+    if (!try_pipeline(maker, unit, &inputs))
         unit->done = nvcc_compile(&maker->nvcc, unit->source, NVCC_OBJECT, unit->result,
                                   &unit->parts[PART_LOG]) &&
-                     file_read(rule_path, &rule, &ignored);
-    note_inputs(maker, unit, text_string(&rule));
-    text_free(&rule);
-    free(rule_path);
+                     list_inputs(rule, RULE_BY_NVCC, &inputs);
+    note_inputs(maker, unit, &inputs);
+    text_free(&inputs);
+    free(rule);
 }
 
 static void compile_for_checker(const struct maker *maker, struct step *unit)
@@ -379,7 +369,7 @@ static void link_units(const struct maker *maker)
     if (maker->links_afresh || !made->cached || !recall(&link)) {
         link.done =
             nvcc_link(&maker->nvcc, &objects, maker->runtime, link.result, &link.parts[PART_LOG]);
-        note_inputs(maker, &link, text_string(&link.parts[PART_LOG]));
+        note_inputs(maker, &link, &link.parts[PART_LOG]);
     }
     if (link.done && !maker->links_afresh)
         remember(&link);

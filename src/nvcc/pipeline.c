@@ -71,20 +71,6 @@ static bool write_module_id(const struct pipeline *p, const struct plan *plan, s
     return write_string(plan->files[FILE_MODULE_ID], xasprintf("_unit_%zu", p->order->number), log);
 }
 
-/* Put each path of a RULE for make on a line. */
-static void list_inputs(const char *rule, struct text *out)
-{
-    struct diag ignored;
-    struct text text = {0};
-    file_read(rule, &text, &ignored);
-    for (const char *c = text_string(&text); *c; c++) {
-        bool is_escape = (*c == '\\' && c[1] && strchr(" #\n", c[1])) || starts_with(c, "$$");
-        c += is_escape;
-        text_append(out, *c == ' ' && !is_escape ? "\n" : c, 1);
-    }
-    text_free(&text);
-}
-
 /* ---- The cache ---- */
 
 enum { MOST_PRODUCTS = 2 };
@@ -150,12 +136,15 @@ static bool translate_host(const struct pipeline *p, struct text *log)
 {
     const struct plan *plan = &p->plan;
     struct text whole = {0};
-    bool ok = preprocess(plan, SIDE_HOST, &whole, log), elides = p->order->may_elide;
-    struct elision elision = elide_for(SIDE_HOST, text_string(&whole));
-    struct stage stage = {{plan->commands[PLAN_CUDAFE]},
-                          {plan->files[FILE_HOST_CODE]},
-                          elides ? &elision.text : &whole,
-                          .is_elided = elides};
+    struct elision elision = {0};
+    struct stage stage = {
+        {plan->commands[PLAN_CUDAFE]}, {plan->files[FILE_HOST_CODE]}, .input = &whole};
+    bool ok = preprocess(plan, SIDE_HOST, &whole, log);
+    if (ok && p->order->may_elide) {
+        elision = elide_for(SIDE_HOST, text_string(&whole));
+        stage.input = &elision.text;
+        stage.is_elided = true;
+    }
     ok = ok && run_stage(p, plan, stage, log);
     text_free(&elision.text);
     text_free(&whole);
@@ -333,8 +322,8 @@ bool pipeline_run(const struct pipeline_order *order, bool *compiled)
                    write_module_id(&p, &p.plan, order->log);
     if (planned) {
         run_on_threads(order->threads, take_jobs, &p);
-        list_inputs(p.plan.files[FILE_HOST_RULE], order->inputs);
-        list_inputs(p.plan.files[FILE_DEVICE_RULE], order->inputs);
+        list_inputs(p.plan.files[FILE_HOST_RULE], RULE_BY_HOST_COMPILER, order->inputs);
+        list_inputs(p.plan.files[FILE_DEVICE_RULE], RULE_BY_HOST_COMPILER, order->inputs);
     }
     for (enum job job = 0; job < JOB_COUNT; job++) {
         if (!(p.failed & ((1U << job) - 1))) /* nvcc would have stopped at the first failure */

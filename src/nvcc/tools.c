@@ -124,3 +124,27 @@ bool run_tool(char *const *argv, const char *folder, const char *scratch, double
     free(variables[0]);
     return status == 0;
 }
+
+/* ---- Rules for make ---- */
+
+/* nvcc leaves # and $ as they are, though make would not accept that. */
+static bool is_escape(const char *c, enum rule_author author)
+{
+    return starts_with(c, "\\ ") || starts_with(c, "\\\n") ||
+           (author == RULE_BY_HOST_COMPILER && (starts_with(c, "\\#") || starts_with(c, "$$")));
+}
+
+bool list_inputs(const char *rule, enum rule_author author, struct text *paths)
+{
+    struct diag ignored;
+    struct text text = {0};
+    bool found = file_read(rule, &text, &ignored);
+    for (const char *c = text_string(&text); *c; c++) {
+        if (is_escape(c, author))
+            text_append(paths, ++c, 1);
+        else
+            text_append(paths, *c == ' ' ? "\n" : c, 1);
+    }
+    text_free(&text);
+    return found;
+}

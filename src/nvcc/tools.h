@@ -1,4 +1,4 @@
-/* Finding nvcc and a host compiler, and running nvcc. */
+/* Finding nvcc and a host compiler, running them, and learning which files they read. */
 #ifndef GRIDSH_NVCC_TOOLS_H
 #define GRIDSH_NVCC_TOOLS_H
 
@@ -15,5 +15,11 @@ char *find_beside_worker(const char *name);
  * Several threads may call it at once. */
 bool run_tool(char *const *argv, const char *folder, const char *scratch, double seconds,
               struct text *log);
+
+enum rule_author { RULE_BY_NVCC, RULE_BY_HOST_COMPILER };
+
+/* Append to *PATHS each word of the rule for make in the file RULE, one a line. False if there is
+ * no such file. */
+bool list_inputs(const char *rule, enum rule_author author, struct text *paths);
 
 #endif

@@ -287,6 +287,14 @@ class Building(ProgramTest):
             os.utime(self.write("system/v.h", f"#define V {value}"), (0, 0))
             self.assertEqual(self.run_program("main.c", "-isystem", "system").status, value)
 
+    def test_watches_a_header_whose_path_make_would_escape(self):
+        header = self.folder / "odd #1 $$" / "v.h"
+        self.write("main.c", f'#include "{header}"\nint main() {{ return V; }}')
+        for value in 5, 6:
+            self.write(header, f"#define V {value}")
+            self.assertEqual(self.cached("main.c"), (value, False))
+        self.assertEqual(self.cached("main.c"), (6, True))
+
     def test_the_date_is_that_of_the_run(self):
         self.write("main.c", "#include <stdio.h>\nint main() { printf(__DATE__); }")
         for day in 1, 2:
