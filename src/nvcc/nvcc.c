@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "compile/build.h"
 
+#include <dlfcn.h>
 #include <stdlib.h>
 
 static const struct program_option *find_option(const struct program_build *order, const char *name)
@@ -194,20 +195,19 @@ static void link_for_simulator(struct strings *line, const struct nvcc *nvcc, co
     strings_split(line, "-cudadevrt=none -lpthread -ldl -Xlinker=--undefined=gridsh_confine", " ");
     /* The program takes the driver's place too: see cudart/client/driver.c. */
     strings_add(line, "-Xlinker=-soname=libcuda.so.1,--export-dynamic,--undefined=cuInit");
-    /* With no cudart, nvcc links no device code. But RUNTIME comes first, and leaves it no work. */
-    if (!find_option(nvcc->order, "-rdc"))
-        strings_add(line, "-cudart=none");
 }
 
-/* The recorder comes before NVIDIA's runtime, which is needed though nothing names it. It changes
- * the slots of the program's imports: see cudart/recorder/imports.c. */
+/* The recorder comes before NVIDIA's runtime, which is needed even if nothing names it. That is the
+ * worker's own, since a toolkit need not have one that -lcudart finds. The recorder changes the
+ * slots of the program's imports: see cudart/recorder/imports.c. */
 static void link_for_gpu(struct strings *line, const struct nvcc *nvcc, const char *recorder)
 {
+    Dl_info cudart;
     if (recorder)
         strings_add(line, "%s", recorder);
     add_options(line, nvcc, true);
-    if (recorder)
-        strings_split(line, "-cudart=shared -Xlinker=--no-as-needed,-z,now,-z,norelro", " ");
+    if (recorder && dladdr(dlsym(RTLD_DEFAULT, "cudaRuntimeGetVersion"), &cudart))
+        strings_add(line, "-Xlinker=-z,now,-z,norelro,--no-as-needed,%s", cudart.dli_fname);
 }
 
 bool nvcc_link(const struct nvcc *nvcc, const struct strings *objects, const char *runtime,
@@ -217,6 +217,9 @@ bool nvcc_link(const struct nvcc *nvcc, const struct strings *objects, const cha
     for (size_t i = 0; i < objects->count; i++)
         strings_add(&line, "%s", objects->at[i]);
     (nvcc->order->on_simulator ? link_for_simulator : link_for_gpu)(&line, nvcc, runtime);
+    /* With no cudart, nvcc links no device code. But RUNTIME comes first, and leaves it no work. */
+    if (runtime && !find_option(nvcc->order, "-rdc"))
+        strings_add(&line, "-cudart=none");
     /* The nvcc of CUDA 13.0's wheels looks in lib64, and their libraries are in lib. */
     strings_add(&line, "-L" CUDA_INCLUDEDIR "/../lib");
     strings_add(&line, "-Xlinker=--trace,-rpath,%s/../lib:%s/lib64", CUDA_INCLUDEDIR, CUDA_ROOT);

@@ -13,9 +13,9 @@ from tests.cudart.cases import CASES, marked_mistakes, notes, printed
 LIBRARY = """
 #include <stddef.h>
 int cudaMemset(void *to, int value, size_t size);
-int library_fill(void *device, size_t bytes) { return cudaMemset(device, 1, bytes) + cudaMemset(device, 0, 4); }
-double library_sum(int a, int b, int c, int d, int e, int f, int g, int h, int i, double j, double k,
-                   double l, double m, double n, double o, double p, double q, double r)
+int library_fill(void *device, size_t bytes) { return cudaMemset(device, 0, bytes); }
+double library_sum(int a, int b, int c, int d, int e, int f, int g, int h, int i, double j,
+                   double k, double l, double m, double n, double o, double p, double q, double r)
 {
     return a + b + c + d + e + f + g + h + i + j + k + l + m + n + o + p + q + r;
 }
@@ -152,7 +152,7 @@ class OnlyOnGpu(Recorded):
     device = "gpu"
 
     def test_a_kernel_may_wait_for_the_host(self):
-        self.is_clean(self.case("host_sets_flag"), said="the GPU ran this without a fault")
+        self.is_clean(self.case("host_sets_flag"), said="what the host stores while a kernel runs")
 
     def test_a_program_that_hangs_is_stopped(self):
         run = self.case("hang")
@@ -175,6 +175,9 @@ class OnlyOnGpu(Recorded):
 class Undisturbed(Recorded):
     def test_a_pointer_just_past_the_end_belongs_to_its_array(self):
         self.is_clean(self.case("end_pointer"), str((1 << 18) - 128))
+
+    def test_a_whole_allocation_can_be_attached_to_a_stream(self):
+        self.is_clean(self.case("attach"))
 
     def test_a_system_call_never_meets_a_protected_page(self):
         self.is_clean(self.case("saves_its_input"), "1")

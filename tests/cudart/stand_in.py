@@ -1,8 +1,8 @@
 """Running a program as gridsh runs it on a GPU, on a machine that has none.
 
-Two gridsh take part. The inner one, which is under test, sees a mock GPU, and so records the program
-and checks it afterwards. What the recorder takes for NVIDIA's runtime is our own, built as a shared
-library. Its server belongs to the outer gridsh, which has its checks off.
+Two copies of gridsh take part. The inner one, which is under test, sees a mock GPU, and so records
+the program and checks it afterwards. What the recorder takes for NVIDIA's runtime is our own, built
+as a shared library. Its server belongs to the outer gridsh, which has its checks off.
 """
 
 import functools
@@ -58,7 +58,7 @@ def library():
 
 
 def gridsh(*words, cwd):
-    """As harness.gridsh with --json and --device gpu. WORDS are a program's, as on a command line."""
+    """As harness.gridsh, with --json and --device gpu before the WORDS."""
     end = words.index("--") if "--" in words else len(words)
     links = [library(), f"-Xlinker=-rpath,{FOLDER}"]
     inner = [harness.GRIDSH, "--json", "--device", "gpu", *words[:end], *links, *words[end:]]

@@ -174,6 +174,19 @@ static bool prepare(struct passing_call *call)
     }
 }
 
+/* With no padding, a pointer just past the end of one allocation would be the start of the next. */
+static void pad(enum call_id id, void *packed)
+{
+    if (id == CALL_cudaMalloc || id == CALL_cudaMallocAsync || id == CALL_cudaMallocManaged ||
+        id == CALL_cudaMallocHost || id == CALL_cudaHostAlloc) {
+        struct cudaMalloc_arguments *a = packed;
+        a->size += a->size && a->size < SIZE_MAX ? PADDING : 0;
+    } else if (id == CALL_cudaStreamAttachMemAsync) { /* which takes only a whole one */
+        struct cudaStreamAttachMemAsync_arguments *a = packed;
+        a->size = regions_padded_size((uintptr_t)a->pointer, a->size);
+    }
+}
+
 /* Such a call sets no work going and waits for none. */
 static bool leaves_device_alone(enum call_id id)
 {
@@ -181,7 +194,7 @@ static bool leaves_device_alone(enum call_id id)
            id == CALL_cudaGetDevice || id == CALL_cudaEventRecord;
 }
 
-bool record_begin(struct passing_call *call, const void *frame)
+bool record_begin(struct passing_call *call, void *packed, const void *frame)
 {
     const struct call_stack *site = launch_site;
     launch_site = NULL;
@@ -205,6 +218,7 @@ bool record_begin(struct passing_call *call, const void *frame)
         if (!log_is_whole() || !prepare(call))
             watches_lift();
     }
+    pad(call->record.message.id, packed);
     recording->under_way++;
     log_depth++;
     log_unlock();

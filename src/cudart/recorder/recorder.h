@@ -84,8 +84,9 @@ void frames_take(struct call_stack *stack, const void *frame);
 
 /* ---- record.c ---- */
 
-/* These go around a call. The first is false if it is not to be recorded. */
-bool record_begin(struct passing_call *call, const void *frame);
+/* These go around a call. The first is false if it is not to be recorded, and may change the PACKED
+ * arguments that are to be passed on. */
+bool record_begin(struct passing_call *call, void *packed, const void *frame);
 cudaError_t record_end(struct passing_call *call, cudaError_t status);
 /* The next launch by this thread was written at STACK, with <<< and >>>. */
 void record_launch_site(const struct call_stack *stack);
@@ -112,6 +113,8 @@ enum { PADDING = 1 };
 void regions_add(enum region_memory kind, uint64_t address, uint64_t size, bool is_padded);
 void regions_remove(uint64_t address);
 void regions_clear(void);
+/* The size that CUDA knows for the SIZE bytes at ADDRESS, if those are a whole allocation. */
+uint64_t regions_padded_size(uint64_t address, uint64_t size);
 /* Whether ADDRESS is in managed or pinned memory, for which free is the wrong call. */
 bool regions_are_shared_at(uint64_t address);
 

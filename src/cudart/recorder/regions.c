@@ -72,6 +72,13 @@ void regions_clear(void)
     regions.count = shared_count = gridsh_padding = 0;
 }
 
+uint64_t regions_padded_size(uint64_t address, uint64_t size)
+{
+    const struct program_region *region = region_at(address);
+    bool is_whole = region && region->address == address && region->size == size;
+    return is_whole && region->is_padded ? size + PADDING : size;
+}
+
 bool regions_are_shared_at(uint64_t address)
 {
     const struct program_region *region = region_at(address);

@@ -7,19 +7,21 @@
 
 /* ---- What a parameter's type says ---- */
 
-#define RESULT_TYPES(X)                                                                   \
-    X(void *)                                                                             \
-    X(struct cudaPitchedPtr)                                                              \
-    X(cudaStream_t) X(cudaEvent_t) X(cudaArray_t) X(cudaMemPool_t) X(cudaTextureObject_t) \
-        X(cudaGraph_t) X(cudaGraphNode_t) X(cudaGraphExec_t)
-#define STRUCT_TYPES(X)                                                               \
-    X(size_t)                                                                         \
-    X(const struct cudaMemPoolProps)                                                  \
-    X(const struct cudaMemcpy3DParms) X(const struct cudaMemcpy3DPeerParms)           \
-        X(const cudaLaunchConfig_t) X(const struct cudaChannelFormatDesc)             \
-            X(const struct cudaResourceDesc) X(const struct cudaTextureDesc)          \
-                X(const struct cudaKernelNodeParams) X(const struct cudaMemsetParams) \
-                    X(const struct cudaHostNodeParams) X(struct cudaMemAllocNodeParams)
+#define RESULT_TYPES(X)                                                                  \
+    X(void *)                                                                            \
+    X(struct cudaPitchedPtr)                                                             \
+    X(cudaStream_t)                                                                      \
+    X(cudaEvent_t) X(cudaArray_t) X(cudaMemPool_t) X(cudaTextureObject_t) X(cudaGraph_t) \
+        X(cudaGraphNode_t) X(cudaGraphExec_t)
+#define STRUCT_TYPES(X)                                                             \
+    X(size_t)                                                                       \
+    X(const struct cudaMemPoolProps)                                                \
+    X(const struct cudaMemcpy3DParms)                                               \
+    X(const struct cudaMemcpy3DPeerParms) X(const cudaLaunchConfig_t)               \
+        X(const struct cudaChannelFormatDesc) X(const struct cudaResourceDesc)      \
+            X(const struct cudaTextureDesc) X(const struct cudaKernelNodeParams)    \
+                X(const struct cudaMemsetParams) X(const struct cudaHostNodeParams) \
+                    X(struct cudaMemAllocNodeParams)
 
 /* clang-format off */
 // NOLINTBEGIN(bugprone-macro-parentheses): these take types
@@ -37,21 +39,11 @@
 /* ---- The API ---- */
 
 /* A library's calls are its own affair: see imports.c. */
-static bool begin(struct passing_call *call, const void *packed, size_t size, const void *frame,
+static bool begin(struct passing_call *call, void *packed, size_t size, const void *frame,
                   const void *caller)
 {
     memcpy(call->record.message.arguments, packed, size);
-    return gridsh_in_executable(caller) && record_begin(call, frame);
-}
-
-/* With no padding, a pointer just past the end of one allocation would be the start of the next. */
-static void pad(enum call_id id, void *packed)
-{
-    size_t *size = (size_t *)packed + 1;
-    if ((id == CALL_cudaMalloc || id == CALL_cudaMallocAsync || id == CALL_cudaMallocManaged ||
-         id == CALL_cudaMallocHost || id == CALL_cudaHostAlloc) &&
-        *size && *size < SIZE_MAX)
-        *size += PADDING;
+    return gridsh_in_executable(caller) && record_begin(call, packed, frame);
 }
 
 #define AS_MEMBER(type, name) packed.name
@@ -65,8 +57,6 @@ static void pad(enum call_id id, void *packed)
                                     .parameters = list,                                           \
                                     .parameter_count = COUNT(list)};                              \
         bool is_recorded = begin(&call, &packed, sizeof packed, FRAME, CALLER);                   \
-        if (is_recorded)                                                                          \
-            pad(call_id, &packed);                                                                \
         cudaError_t error = REAL(function)(EACH(AS_MEMBER, BY_COMMAS, __VA_ARGS__));              \
         return is_recorded ? record_end(&call, error) : error;                                    \
     }
@@ -75,12 +65,12 @@ static void pad(enum call_id id, void *packed)
 API_CALLS(X)
 #undef X
 
-#define X(name, needs)                                                              \
-    INTERPOSE(cudaError_t, name, void)                                              \
-    {                                                                               \
-        struct passing_call call = {.record.message.id = CALL_##name};              \
-        return begin(&call, "", 0, FRAME, CALLER) ? record_end(&call, REAL(name)()) \
-                                                  : REAL(name)();                   \
+#define X(name, needs)                                                                        \
+    INTERPOSE(cudaError_t, name, void)                                                        \
+    {                                                                                         \
+        struct passing_call call = {.record.message.id = CALL_##name};                        \
+        return begin(&call, (char[1]){0}, 0, FRAME, CALLER) ? record_end(&call, REAL(name)()) \
+                                                            : REAL(name)();                   \
     }
 BARE_CALLS(X)
 #undef X

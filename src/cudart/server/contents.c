@@ -115,12 +115,16 @@ void contents_prepare_launch(struct server *server, struct played_launch *launch
     struct task *task = launch->task;
     const struct allocation *input = NULL;
     server->playback.has_blind_spots |= task->kernel->info->uses_heap;
+    server->playback.may_await_host = false;
     for (size_t i = 0; i < launch->reached_count; i++) {
         struct allocation *each = launch->reached[i];
-        if (!allocation_on_device(each))
+        bool is_shared = !allocation_on_device(each);
+        if (is_shared)
             each->unknown = refresh(server, &each->array, each->array.address, each->array.size);
-        if (!input && each->unknown && uses_of(task, &each->array) & POINTER_LOADS)
-            input = each;
+        if ((!is_shared && !each->unknown) || !(uses_of(task, &each->array) & POINTER_LOADS))
+            continue;
+        server->playback.may_await_host |= is_shared && task->kernel->info->signals_host;
+        input = input || !each->unknown ? input : each;
     }
     launch->unknown = input ? input->unknown : NULL;
     if (task->unchecked)

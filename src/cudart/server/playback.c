@@ -146,25 +146,30 @@ static bool launch_ended_well(const struct playback *playback)
 }
 
 /* Some mistakes are sure to stop a GPU. If it went on, the checks were misled: by memory that only
- * a library knows of, say, or by a flag that the host set while the kernel ran. But a GPU that can
- * use the host's memory runs such a kernel, which few others would. */
-bool playback_refutes(const struct server *server, const struct finding *finding)
+ * a library knows of, say. But a GPU that can use the host's memory runs a kernel that is given
+ * some, which few others would. */
+const char *playback_doubt(const struct server *server, const struct finding *finding)
 {
+    static const char went_on[] = "the GPU ran this without a fault";
     const struct playback *playback = &server->playback;
     enum diag_kind kind = cause_kind(finding->cause);
     bool is_unsure = playback->has_blind_spots;
     if (!playback->call)
-        return false;
-    if (!server->work.launching)
-        return kind == DIAG_API && is_unsure && playback->call->status == cudaSuccess &&
-               playback->call->message.id < FIRST_OWN_CALL;
+        return NULL;
+    if (!server->work.launching) {
+        bool succeeded =
+            playback->call->message.id < FIRST_OWN_CALL && playback->call->status == cudaSuccess;
+        return kind == DIAG_API && is_unsure && succeeded ? went_on : NULL;
+    }
+    if (kind == DIAG_HANG && playback->may_await_host)
+        return "they cannot see what the host stores while a kernel runs";
     if (finding->cause == CAUSE_HOST_ARGUMENT && !is_unsure &&
         server->device->properties.other.pageableMemoryAccess)
-        return false;
+        return NULL;
     bool would_stop = kind == DIAG_HANG || kind == DIAG_ASSERT || kind == DIAG_HOST_POINTER ||
-                      finding->cause == CAUSE_POINTER_NEVER_SET;
-    return (would_stop || (is_unsure && finding->cause == CAUSE_POINTER_PAST_ARRAY)) &&
-           launch_ended_well(playback);
+                      finding->cause == CAUSE_POINTER_NEVER_SET ||
+                      (is_unsure && finding->cause == CAUSE_POINTER_PAST_ARRAY);
+    return would_stop && launch_ended_well(playback) ? went_on : NULL;
 }
 
 /* ---- Playing ---- */

@@ -13,6 +13,7 @@ struct playback {
     const struct recorded_call *call; /* being played, or NULL */
     bool is_lost;                     /* so that only the calls that failed are judged */
     bool has_blind_spots;             /* the GPU may have memory that we know nothing of */
+    bool may_await_host; /* the latest launch reads flags in memory that the host shares */
 
     uint64_t bytes_moved;
     struct strmap unfollowed; /* launches that were checked, but not run */
@@ -27,8 +28,8 @@ void playback_run(struct server *server);
 void playback_close(struct server *server);
 /* Say that the checks end here, and why. Returns false. */
 PRINTF_LIKE(2) bool playback_lose_track(struct server *server, const char *format, ...);
-/* Whether what the GPU did shows that FINDING is wrong. */
-bool playback_refutes(const struct server *server, const struct finding *finding);
+/* Why FINDING is not to be believed, or NULL. */
+const char *playback_doubt(const struct server *server, const struct finding *finding);
 
 /* ---- excerpts.c: what was recorded with the call that is being played ---- */
 

@@ -82,9 +82,9 @@ void report_finding(struct server *server, const struct finding *finding)
 {
     struct diag diag;
     finding_word(finding, AUDIENCE_PROGRAM, &diag);
-    if (playback_refutes(server, finding))
-        playback_lose_track(server, "the GPU ran this without a fault, and yet they find that %s",
-                            diag.message);
+    const char *doubt = playback_doubt(server, finding);
+    if (doubt)
+        playback_lose_track(server, "%s. They had found that %s", doubt, diag.message);
     else
         report_diag(server, &diag);
 }

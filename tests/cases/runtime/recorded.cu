@@ -186,6 +186,11 @@ int main(int argc, char **argv)
         cudaMemcpy(&result, second, sizeof result, cudaMemcpyDeviceToHost);
         cudaFree(first), cudaFree(second);
     }
+    CASE(attach) {
+        cudaStream_t stream;
+        cudaStreamCreate(&stream);
+        result = cudaStreamAttachMemAsync(stream, managed, size);
+    }
     CASE(saves_its_input) {
         FILE *file = tmpfile();
         twice<<<n / 256, 256>>>(managed, b);
