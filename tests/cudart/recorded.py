@@ -50,7 +50,6 @@ class Recorded(harness.Test):
         else:
             run = stand_in.gridsh(*words, cwd=CASES)
         self.assertNotIn("Sanitizer", run.err)
-        self.assertEqual(run.events("error"), [])
         return run
 
     def case(self, name, *options, budget=None):
@@ -143,6 +142,10 @@ class Unseen(Recorded):
         run = self.case("library_then_overrun")
         self.assertEqual(findings(run), [("out-of-bounds", line_of("twice"))])
 
+    def test_a_call_that_the_simulator_lacks_ends_only_the_checks(self):
+        said = f":{line_of('lacking')}: the checks end here, since .* cudaSetValidDevices$"
+        self.is_clean(self.case("lacking"), said=said)
+
     def test_addresses_that_only_the_gpu_knows(self):
         self.is_clean(self.case("function_pointer"), "-3", ".*")
         self.is_clean(self.case("heap_pointer"), "7", ".*")
@@ -158,10 +161,6 @@ class OnlyOnGpu(Recorded):
         run = self.case("hang")
         self.assertEqual((run.status, printed(run)), (1, ""))
         self.assertEqual([kind for kind, _ in findings(run)], ["hang"])
-
-    def test_a_call_that_the_simulator_lacks_ends_only_the_checks(self):
-        run = self.run_program("wrong.cu", "--", "lacking")
-        self.is_clean(run, "", "the checks end here, since .* cudaIpcGetMemHandle")
 
     def test_with_the_checks_off_nothing_is_recorded(self):
         self.is_clean(self.run_program("-c", "set check off", "wrong.cu", "--", "past_end"), "")

@@ -119,7 +119,8 @@ void contents_prepare_launch(struct server *server, struct played_launch *launch
     for (size_t i = 0; i < launch->reached_count; i++) {
         struct allocation *each = launch->reached[i];
         bool is_shared = !allocation_on_device(each);
-        if (is_shared)
+        /* A managed variable that the host never used was given no address on the GPU. */
+        if (is_shared && (server->playback.began_early || !each->unplaced))
             each->unknown = refresh(server, &each->array, each->array.address, each->array.size);
         if ((!is_shared && !each->unknown) || !(uses_of(task, &each->array) & POINTER_LOADS))
             continue;

@@ -41,10 +41,8 @@ const struct allocation *memory_freed_at(const struct server *server, uint64_t a
 /* A GPU's addresses lie among the host's own. */
 bool memory_is_ours(const struct server *server, uint64_t address)
 {
-    if (address >= FIRST_ADDRESS && address < END_ADDRESS)
-        return true;
     if (!server->playback.call)
-        return false;
+        return address >= FIRST_ADDRESS && address < END_ADDRESS;
     const struct allocation *live = memory_at(server, address);
     return live ? live->allocator != BY_REGISTERING
                 : !excerpt_shows_host(server, address) &&
@@ -114,7 +112,7 @@ static bool place_as_recorded(struct server *server, struct allocation *wanted)
         return false;
     if (!array->address && wanted->allocator != BY_MALLOC_ARRAY)
         array->address = call->made;
-    if (!array->address)
+    if ((wanted->unplaced = !array->address))
         array->address = claim_addresses(server, array->size);
     const struct device_array *other =
         engine_array_before(server->device, array->address + array->size - 1);

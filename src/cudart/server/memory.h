@@ -30,6 +30,7 @@ struct allocation {
     bool in_graph; /* a graph frees it */
 
     const char *unknown; /* why it may not hold what it held on a GPU; or NULL. See contents.c. */
+    bool unplaced;       /* the program never learnt its address on the GPU */
 
     /* Of a variable. */
     const void *shadow; /* its name in host code; for a managed one, a pointer to be set */

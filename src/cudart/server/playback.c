@@ -228,6 +228,17 @@ static void play_next(struct server *server)
     server->call = NULL;
 }
 
+static bool has_launch_to_play(const struct playback *playback)
+{
+    for (uint32_t i = playback->next; i < calls_so_far(playback); i++) {
+        enum call_id id = playback->recording->calls[i].message.id;
+        if (id == CALL_cudaLaunchKernel || id == CALL_cudaLaunchCooperativeKernel ||
+            id == CALL_cudaLaunchKernelExC || id == CALL_cudaGraphLaunch)
+            return true;
+    }
+    return false;
+}
+
 /* Answer the calls with which the program registers its kernels, until it ends. While it is stuck
  * in one of its others, play those that came before: one of them may be a launch that hangs. */
 static void await_end(struct server *server)
@@ -241,10 +252,11 @@ static void await_end(struct server *server)
             count = calls_so_far(playback);
             since = seconds_now();
         }
-        bool plays = seconds_now() - since > patience && playback->next < count;
+        bool plays = seconds_now() - since > patience && has_launch_to_play(playback);
         struct pollfd socket = {server->client.channel.socket, POLLIN, 0};
         if (poll(&socket, 1, plays ? 0 : BETWEEN_LOOKS_MS) > 0 && !server_answer_call(server))
             return;
+        playback->began_early |= plays;
         if (plays)
             play_next(server);
     }

@@ -11,6 +11,7 @@ struct playback {
     uint64_t data_size;
     uint32_t next;
     const struct recorded_call *call; /* being played, or NULL */
+    bool began_early;                 /* while the program was still running */
     bool is_lost;                     /* so that only the calls that failed are judged */
     bool has_blind_spots;             /* the GPU may have memory that we know nothing of */
     bool may_await_host; /* the latest launch reads flags in memory that the host shares */

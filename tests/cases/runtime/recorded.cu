@@ -151,6 +151,10 @@ int main(int argc, char **argv)
         library_fill(a, size);
         twice<<<1, 2>>>(a + n - 1, c);
     }
+    CASE(lacking) {
+        cudaSetValidDevices(nullptr, 0); // lacking
+        twice<<<1, 1>>>(a, b);
+    }
     CASE(function_pointer) {
         operation f;
         cudaMemcpyFromSymbol(&f, chosen, sizeof f);
