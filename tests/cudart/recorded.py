@@ -142,9 +142,8 @@ class Unseen(Recorded):
         run = self.case("library_then_overrun")
         self.assertEqual(findings(run), [("out-of-bounds", line_of("twice"))])
 
-    def test_a_call_that_the_simulator_lacks_ends_only_the_checks(self):
-        said = f":{line_of('lacking')}: the checks end here, since .* cudaSetValidDevices$"
-        self.is_clean(self.case("lacking"), said=said)
+    def test_a_function_that_is_looked_up_could_do_anything(self):
+        self.is_clean(self.case("look_up"), said=f":{line_of('look_up')}: the checks end .* dlsym$")
 
     def test_addresses_that_only_the_gpu_knows(self):
         self.is_clean(self.case("function_pointer"), "-3", ".*")
@@ -161,6 +160,10 @@ class OnlyOnGpu(Recorded):
         run = self.case("hang")
         self.assertEqual((run.status, printed(run)), (1, ""))
         self.assertEqual([kind for kind, _ in findings(run)], ["hang"])
+
+    def test_a_call_that_the_simulator_lacks_ends_only_the_checks(self):
+        said = f":{line_of('lacking')}: the checks end here, since .* cudaSetValidDevices$"
+        self.is_clean(self.case("lacking"), said=said)
 
     def test_with_the_checks_off_nothing_is_recorded(self):
         self.is_clean(self.run_program("-c", "set check off", "wrong.cu", "--", "past_end"), "")
@@ -191,8 +194,12 @@ class Undisturbed(Recorded):
             (findings(run), log.read_text()), ([("uninitialised", line_of("twice"))], "ran\n")
         )
 
-    def test_the_recording_outlives_a_crash(self):
-        self.assertEqual(findings(self.case("crash")), [("out-of-bounds", line_of("twice"))])
+    def test_a_program_is_checked_however_it_ends(self):
+        for name in "aborted", "interrupted":
+            self.assertEqual(findings(self.case(name)), [("out-of-bounds", line_of("twice"))], name)
+
+    def test_a_child_is_not_recorded(self):
+        self.is_clean(self.case("child"), "5")
 
 
 harness.main()

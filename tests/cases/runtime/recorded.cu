@@ -5,6 +5,8 @@
 #include <cstdlib>
 #include <cstring>
 #include <ctime>
+#include <dlfcn.h>
+#include <sys/wait.h>
 #include <unistd.h>
 #include <vector>
 
@@ -155,6 +157,10 @@ int main(int argc, char **argv)
         cudaSetValidDevices(nullptr, 0); // lacking
         twice<<<1, 1>>>(a, b);
     }
+    CASE(look_up) {
+        dlsym(RTLD_DEFAULT, "library_fill"); // look_up
+        twice<<<1, 1>>>(a, b);
+    }
     CASE(function_pointer) {
         operation f;
         cudaMemcpyFromSymbol(&f, chosen, sizeof f);
@@ -211,10 +217,16 @@ int main(int argc, char **argv)
         fclose(file);
         twice<<<1, 1>>>(a, b);
     }
-    CASE(crash) {
+    CASE(child) {
+        if (fork() == 0)
+            _exit(cudaFree(order.data()) == cudaSuccess ? 4 : 5);
+        wait(&result);
+        result = WEXITSTATUS(result);
+    }
+    if (!strcmp(job, "aborted") || !strcmp(job, "interrupted")) {
         cudaMemset(a, 0, size);
         twice<<<1, 2>>>(a + n - 1, b);
-        abort();
+        raise(*job == 'a' ? SIGABRT : SIGINT);
     }
 
     cudaDeviceSynchronize();
