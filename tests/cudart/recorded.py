@@ -104,6 +104,11 @@ class Inputs(Recorded):
                     findings(self.case(name, *options)), [("race", line_of("scatter"))]
                 )
 
+    def test_managed_memory_is_watched_unless_that_could_be_timed(self):
+        self.assertEqual(findings(self.case("never_waits")), [("api", line_of("never_waits"))])
+        said = "twice writes managed, and the program does not wait"
+        self.is_clean(self.case("never_waits", "-DTIMED"), "1", said)
+
     def test_variables_lie_where_they_lay(self):
         run = self.case("managed_variable")
         self.assertEqual(findings(run), [("out-of-bounds", line_of("place"))])
@@ -197,6 +202,9 @@ class Undisturbed(Recorded):
     def test_a_program_is_checked_however_it_ends(self):
         for name in "aborted", "interrupted":
             self.assertEqual(findings(self.case(name)), [("out-of-bounds", line_of("twice"))], name)
+
+    def test_a_tail_call_is_still_the_programs_own(self):
+        self.is_clean(self.case("tail_call", "-O2"))
 
     def test_a_child_is_not_recorded(self):
         self.is_clean(self.case("child"), "5")

@@ -74,7 +74,7 @@ void code_find_managed_variables(void)
 static void add_variable(void **binary, const void *shadow, const char *symbol, size_t size,
                          enum variable_kind kind)
 {
-    if (!log_lock())
+    if (!gridsh_in_executable(symbol) || !log_lock())
         return;
     struct gridsh_add_variable_arguments added = {look_up(&wrappers, binary), shadow, symbol, kind};
     struct recorded_call call = {.message.id = CALL_gridsh_add_variable};
@@ -127,7 +127,7 @@ INTERPOSE(void, __cudaRegisterFunction, void **binary, const char *function, cha
           const char *symbol, int limit, void *a, void *b, void *c, void *d, void *e)
 {
     REAL(__cudaRegisterFunction)(binary, function, name, symbol, limit, a, b, c, d, e);
-    if (!log_lock())
+    if (!gridsh_in_executable(symbol) || !log_lock())
         return;
     if (look_up(&wrappers, binary))
         add_function(look_up(&wrappers, binary), function, symbol);
@@ -151,16 +151,17 @@ INTERPOSE(void, __cudaRegisterManagedVar, void **binary, void **pointer, char *n
 INTERPOSE(void, __cudaRegisterFatBinaryEnd, void **binary)
 {
     REAL(__cudaRegisterFatBinaryEnd)(binary);
-    record_about_binary(CALL_gridsh_end_binary, binary);
+    if (imports_is_programs(CALLER))
+        record_about_binary(CALL_gridsh_end_binary, binary);
 }
 
 INTERPOSE(void, __cudaUnregisterFatBinary, void **binary)
 {
-    if (log_lock()) {
+    if (imports_is_programs(CALLER) && log_lock()) {
         watches_forbid();
+        record_about_binary(CALL_gridsh_drop_binary, binary);
         log_unlock();
     }
-    record_about_binary(CALL_gridsh_drop_binary, binary);
     REAL(__cudaUnregisterFatBinary)(binary);
 }
 

@@ -140,6 +140,28 @@ static bool matches(const char *name, const char *patterns)
     return false;
 }
 
+/* Whether FUNCTION belongs to a library that is no part of C, C++ or OpenMP. */
+static bool is_in_library(const void *function)
+{
+    Dl_info place;
+    return function && !gridsh_in_executable(function) && dladdr(function, &place) &&
+           !matches(basename(place.dli_fname),
+                    "libc.so* libm.so* libmvec.* libstdc++.* libc++* libgcc_s.* libatomic.* "
+                    "libgomp.* libomp.* libpthread.* libdl.* librt.* lib?san.* libubsan.* "
+                    "ld-linux* linux-vdso* " RECORDER_LIBRARY " ");
+}
+
+/* A function of the program's that ends with a call may leave its own caller's address, such as
+ * that of whatever started its thread. The answer for a library is kept, as it is slow to find. */
+bool imports_is_programs(const void *caller)
+{
+    static _Thread_local const void *library;
+    if (caller != library && !is_in_library(caller))
+        return true;
+    library = caller;
+    return false;
+}
+
 static enum import_kind kind_in_system(const char *name)
 {
     if (matches(name, "clock clock_gettime gettimeofday timespec_get times getrusage ftime "
@@ -158,13 +180,7 @@ static enum import_kind kind_in_system(const char *name)
 /* To make or destroy a library's handle does nothing to the program's arrays. */
 static enum import_kind kind_of(const char *name, const void *function)
 {
-    Dl_info place;
-    if (!function || !dladdr(function, &place))
-        return IMPORT_HARMLESS;
-    const char *file = basename(place.dli_fname);
-    if (matches(file, "libc.so* libm.so* libmvec.* libstdc++.* libc++* libgcc_s.* libatomic.* "
-                      "libgomp.* libomp.* libpthread.* libdl.* librt.* lib?san.* libubsan.* "
-                      "ld-linux* linux-vdso* " RECORDER_LIBRARY " "))
+    if (!is_in_library(function))
         return kind_in_system(name);
     if (matches(name, "__cuda* cudaCreateChannelDesc nvtx* nvrtc* "))
         return IMPORT_HARMLESS;

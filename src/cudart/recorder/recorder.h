@@ -166,5 +166,7 @@ extern _Thread_local struct passing_call *call_under_way;
 
 /* Begin to hear of the program's calls to other libraries. */
 void imports_hook(void);
+/* Whether a call that returns to CALLER is the program's own, and not a library's. */
+bool imports_is_programs(const void *caller);
 
 #endif

@@ -7,22 +7,23 @@
 
 /* ---- What a parameter's type says ---- */
 
-#define RESULT_TYPES(X)                                                                      \
-    X(void *)                                                                                \
-    X(struct cudaPitchedPtr)                                                                 \
-    X(cudaStream_t)                                                                          \
-    X(cudaEvent_t)                                                                           \
-    X(cudaArray_t) X(cudaMemPool_t) X(cudaTextureObject_t) X(cudaGraph_t) X(cudaGraphNode_t) \
-        X(cudaGraphExec_t)
-#define STRUCT_TYPES(X)                                                           \
-    X(size_t)                                                                     \
-    X(const struct cudaMemPoolProps)                                              \
-    X(const struct cudaMemcpy3DParms)                                             \
-    X(const struct cudaMemcpy3DPeerParms)                                         \
-    X(const cudaLaunchConfig_t) X(const struct cudaChannelFormatDesc)             \
-        X(const struct cudaResourceDesc) X(const struct cudaTextureDesc)          \
-            X(const struct cudaKernelNodeParams) X(const struct cudaMemsetParams) \
-                X(const struct cudaHostNodeParams) X(struct cudaMemAllocNodeParams)
+#define RESULT_TYPES(X)      \
+    X(void *)                \
+    X(struct cudaPitchedPtr) \
+    X(cudaStream_t)          \
+    X(cudaEvent_t)           \
+    X(cudaArray_t)           \
+    X(cudaMemPool_t) X(cudaTextureObject_t) X(cudaGraph_t) X(cudaGraphNode_t) X(cudaGraphExec_t)
+#define STRUCT_TYPES(X)                                                         \
+    X(size_t)                                                                   \
+    X(const struct cudaMemPoolProps)                                            \
+    X(const struct cudaMemcpy3DParms)                                           \
+    X(const struct cudaMemcpy3DPeerParms)                                       \
+    X(const cudaLaunchConfig_t)                                                 \
+    X(const struct cudaChannelFormatDesc) X(const struct cudaResourceDesc)      \
+        X(const struct cudaTextureDesc) X(const struct cudaKernelNodeParams)    \
+            X(const struct cudaMemsetParams) X(const struct cudaHostNodeParams) \
+                X(struct cudaMemAllocNodeParams)
 
 /* clang-format off */
 // NOLINTBEGIN(bugprone-macro-parentheses): these take types
@@ -44,7 +45,7 @@ static bool begin(struct passing_call *call, void *packed, size_t size, const vo
                   const void *caller)
 {
     memcpy(call->record.message.arguments, packed, size);
-    return gridsh_in_executable(caller) && record_begin(call, packed, frame);
+    return imports_is_programs(caller) && record_begin(call, packed, frame);
 }
 
 #define AS_MEMBER(type, name) packed.name

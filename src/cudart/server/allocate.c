@@ -214,6 +214,9 @@ static bool release(struct server *server, const void *pointer, enum allocator a
 {
     if (!pointer)
         return true;
+    const struct allocation *going = memory_at(server, (uintptr_t)pointer);
+    if (going && going->array.info.memory == MEMORY_MANAGED)
+        hazards_note_unwatched(server);
     struct allocation *allocation = NULL;
     if (capture_allows_unsafe_call(server) && work_wait(server, WAIT_DEVICE, 0) &&
         (allocation = allocation_to_free(server, pointer, allocator)))

@@ -98,6 +98,8 @@ void figures_report(struct server *server)
         report_remark(server, server->context.printed_at,
                       "what this kernel printed is lost, as on a GPU: the program ends without "
                       "waiting for it. Call cudaDeviceSynchronize() after the launch");
+    if (server->client.exited)
+        hazards_note_unwatched(server);
     figures->total_us = simulated_time_of(server->device, WAIT_DEVICE, 0) * 1e6;
     figures->work.at = server->device->timeline.activities.at;
     figures->work.count = server->device->timeline.activities.count;

@@ -51,6 +51,21 @@ void hazards_forget(struct server *server, const struct allocation *allocation)
             drop(server, i);
 }
 
+/* The recorder protects managed memory only if it may read it too. */
+void hazards_note_unwatched(struct server *server)
+{
+    for (size_t i = 0; i < server->memory.hazards.count && !server->reports.finding_count; i++) {
+        const struct hazard *hazard = &server->memory.hazards.at[i];
+        const struct array_info *array = &hazard->allocation->array.info;
+        if (hazard->kernel && hazard->written && hazard->allocation->unknown &&
+            array->memory == MEMORY_MANAGED)
+            report_remark(server, hazard->at,
+                          "%s writes %s, and the program does not wait for that. Before the host "
+                          "reads it, call cudaDeviceSynchronize()",
+                          hazard->kernel, array->name);
+    }
+}
+
 /* ---- Protecting pages ---- */
 
 struct pages {

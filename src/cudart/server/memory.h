@@ -96,6 +96,8 @@ struct allocation *allocation_to_free(struct server *server, const void *pointer
 /* TASK, which has been checked, uses those bytes. */
 void hazard_add(struct server *server, const struct task *task, struct hazard hazard);
 void hazards_forget(struct server *server, const struct allocation *allocation);
+/* The program is done with its results. Mention those that it may have read too soon, unseen. */
+void hazards_note_unwatched(struct server *server);
 /* Drop those that the host has waited for, and protect the pages of the rest. */
 void hazards_enforce(struct server *server);
 

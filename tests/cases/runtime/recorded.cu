@@ -6,6 +6,7 @@
 #include <cstring>
 #include <ctime>
 #include <dlfcn.h>
+#include <pthread.h>
 #include <sys/wait.h>
 #include <unistd.h>
 #include <vector>
@@ -70,6 +71,8 @@ __global__ void put_at_place(int *out) { out[place] = 1; } // place
 __global__ void make_block(int **block) { *block = new int(7); }
 __global__ void read_block(int *block, int *out) { *out = *block; }
 
+static cudaError_t wait_for_device(void *) { return cudaDeviceSynchronize(); }
+
 static void look_at_clock()
 {
 #ifdef TIMED
@@ -109,6 +112,12 @@ int main(int argc, char **argv)
         cudaDeviceSynchronize();
         managed[n - 1] = managed[0];
         scatter<<<n / 256, 256>>>(managed, b);
+    }
+    CASE(never_waits) {
+        cudaMemset(a, 0, size);
+        twice<<<1, 256>>>(a, managed);
+        printf("%d", managed[0] < n); // never_waits
+        return cudaFree(managed);
     }
     CASE(managed_variable) {
         int *address;
@@ -216,6 +225,17 @@ int main(int argc, char **argv)
         fputs("ran\n", file);
         fclose(file);
         twice<<<1, 1>>>(a, b);
+    }
+    CASE(tail_call) {
+        cudaMemset(a, 0, size);
+        twice<<<1, 256>>>(a, pinned);
+        pthread_t waiter;
+        pthread_create(&waiter, nullptr, (void *(*)(void *))wait_for_device, nullptr);
+        pthread_join(waiter, nullptr);
+        result = *pinned;
+        cudaFree(a), cudaFree(b), cudaFree(c), cudaFree(managed);
+        printf("%d", result);
+        return cudaFreeHost(pinned);
     }
     CASE(child) {
         if (fork() == 0)
