@@ -57,7 +57,7 @@ def library():
     return FOLDER / "libstand_in.so"
 
 
-def gridsh(*words, cwd):
+def gridsh(*words, cwd, stdin=""):
     """As harness.gridsh, with --json and --device gpu before the WORDS."""
     end = words.index("--") if "--" in words else len(words)
     links = [library(), f"-Xlinker=-rpath,{FOLDER}"]
@@ -68,6 +68,7 @@ def gridsh(*words, cwd):
         *("--device", "sim", "-c", "set check off", FOLDER / "launcher.c"),
         *("--", result, MOCK, shlex.join(map(str, inner))),
         cwd=cwd,
+        stdin=stdin,
         env={
             "MOCK_DRIVER": "99000",
             "MOCK_GPUS": "90",

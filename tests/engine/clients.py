@@ -4,11 +4,13 @@ Results and findings are also held to what the generator knows of them. CLIENT_S
 a long run.
 """
 
+import functools
 import os
 import random
 from collections import namedtuple
 
 from tests import harness
+from tests.cudart import stand_in
 
 CASES = harness.SRCDIR / "tests" / "cases" / "engine"
 FIRST, LAST = map(int, os.environ.get("CLIENT_SEEDS", "1-24").split("-"))
@@ -157,6 +159,15 @@ class Clients(harness.Test):
         self.assertNotIn("Sanitizer", run.err)
         return run
 
+    def by_recording(self, steps):
+        """On a real GPU, where there is one."""
+        words = "\n".join(" ".join(map(str, step)) for step in steps)
+        on_gpu = functools.partial(harness.gridsh, "--json", "-d", "gpu")
+        run = (on_gpu if harness.has_gpu() else stand_in.gridsh)("steps.cu", stdin=words, cwd=CASES)
+        self.assertNotIn("Sanitizer", run.err)
+        self.assertNotIn("the checks end here", run.out)
+        return run
+
     def printed(self, run, label):
         lines = "".join(event["text"] for event in run.events("output")).splitlines()
         return [float(line.split()[1]) for line in lines if line.startswith(label)]
@@ -167,7 +178,7 @@ class Clients(harness.Test):
                 work = Work(seed)
                 digests = work.digests()
                 script, program = self.by_script(work.steps), self.by_program(work.steps)
-                for run in script, program:
+                for run in script, program, self.by_recording(work.steps):
                     self.assertEqual((run.status, run.events("error", "finding")), (0, []))
                 ours, theirs = script.values(), self.printed(program, "value")
                 self.assertEqual(ours[-ARRAYS:], digests)
@@ -187,7 +198,8 @@ class Clients(harness.Test):
             with self.subTest(seed=seed, mistake=mistake):
                 work = Work(seed)
                 work.plant(mistake)
-                for run in self.by_script(work.steps), self.by_program(work.steps):
+                for by in self.by_script, self.by_program, self.by_recording:
+                    run = by(work.steps)
                     found = {(each["kind"], each["line"]) for each in run.events("finding")}
                     self.assertEqual((run.status, found), (1, {(mistake, line)}))
 

@@ -23,15 +23,17 @@ static bool name_is_taken(struct server *server, const char *name)
 
 static void refuse_size(struct server *server, uint64_t size)
 {
-    if (server->playback.call)
-        (void)refuse(server, cudaErrorMemoryAllocation, "it asks for %" PRIu64 " bytes", size);
+    const struct recorded_call *played = server->playback.call;
+    if (played)
+        (void)refuse(server, cudaErrorMemoryAllocation, "it asks for %" PRIu64 " bytes (%s)", size,
+                     cudaGetErrorString(played->status));
     else
         (void)refuse(server, cudaErrorMemoryAllocation,
                      "it asks for %" PRIu64 " bytes, and %" PRIu64 " are left", size,
                      memory_left(server));
     if ((int64_t)size < 0)
         (void)call_hint(server, "A size that large is usually a negative number, or an overflow.");
-    else if (!server->playback.call)
+    else if (!played)
         (void)call_hint(server, "The simulator keeps device memory in this computer's own.");
 }
 

@@ -197,6 +197,7 @@ static void play(struct server *server, int32_t status)
     if (id < FIRST_OWN_CALL && kind_of_fault(status) != DIAG_ERROR && !server->context.sticky)
         take_fault(server, status);
 
+    server->client.in_callback = status == cudaErrorNotPermitted;
     bool was_lost = server->playback.is_lost;
     bool ok = (was_lost && !asks) || server_dispatch(server);
     hazards_enforce(server);
