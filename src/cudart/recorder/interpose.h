@@ -6,7 +6,9 @@
 
 static inline void *find_real(void *_Atomic *known, const char *name)
 {
-    return *known ? *known : (*known = dlsym(RTLD_NEXT, name));
+    if (!*known)
+        *known = dlsym(RTLD_NEXT, name);
+    return *known;
 }
 
 /* Begin the definition of FUNCTION, whose body can call REAL(FUNCTION). */

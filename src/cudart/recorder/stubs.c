@@ -7,25 +7,18 @@
 
 /* ---- What a parameter's type says ---- */
 
-#define RESULT_TYPES(X)      \
-    X(void *)                \
-    X(struct cudaPitchedPtr) \
-    X(cudaStream_t)          \
-    X(cudaEvent_t)           \
-    X(cudaArray_t)           \
-    X(cudaMemPool_t) X(cudaTextureObject_t) X(cudaGraph_t) X(cudaGraphNode_t) X(cudaGraphExec_t)
-#define STRUCT_TYPES(X)                                                         \
-    X(size_t)                                                                   \
-    X(const struct cudaMemPoolProps)                                            \
-    X(const struct cudaMemcpy3DParms)                                           \
-    X(const struct cudaMemcpy3DPeerParms)                                       \
-    X(const cudaLaunchConfig_t)                                                 \
-    X(const struct cudaChannelFormatDesc) X(const struct cudaResourceDesc)      \
-        X(const struct cudaTextureDesc) X(const struct cudaKernelNodeParams)    \
-            X(const struct cudaMemsetParams) X(const struct cudaHostNodeParams) \
-                X(struct cudaMemAllocNodeParams)
-
 /* clang-format off */
+#define RESULT_TYPES(X)                                                                           \
+    X(void *) X(struct cudaPitchedPtr) X(cudaStream_t) X(cudaEvent_t) X(cudaArray_t)              \
+    X(cudaMemPool_t) X(cudaTextureObject_t) X(cudaGraph_t) X(cudaGraphNode_t) X(cudaGraphExec_t)
+#define STRUCT_TYPES(X)                                                                           \
+    X(size_t) X(const struct cudaMemPoolProps) X(const struct cudaMemcpy3DParms)                  \
+    X(const struct cudaMemcpy3DPeerParms) X(const cudaLaunchConfig_t)                             \
+    X(const struct cudaChannelFormatDesc) X(const struct cudaResourceDesc)                        \
+    X(const struct cudaTextureDesc) X(const struct cudaKernelNodeParams)                          \
+    X(const struct cudaMemsetParams) X(const struct cudaHostNodeParams)                           \
+    X(struct cudaMemAllocNodeParams)
+
 // NOLINTBEGIN(bugprone-macro-parentheses): these take types
 #define AS_RESULT(type) type *: IS_RESULT,
 #define AS_STRUCT(type) type *: IS_STRUCT,
@@ -48,6 +41,14 @@ static bool begin(struct passing_call *call, void *packed, size_t size, const vo
     return imports_is_programs(caller) && record_begin(call, packed, frame);
 }
 
+/* The end of a function that has PACKED its arguments and has a LIST of its parameters. */
+#define PASS_ON(call_id, per_thread, real_call)                                               \
+    struct passing_call call = {.record.message = {call_id, .own_default = per_thread},       \
+                                .parameters = list,                                           \
+                                .parameter_count = COUNT(list)};                              \
+    return begin(&call, &packed, sizeof packed, FRAME, CALLER) ? record_end(&call, real_call) \
+                                                               : real_call
+
 #define AS_MEMBER(type, name) packed.name
 #define DEFINE(function, call_id, layout, per_thread, ...)                                        \
     INTERPOSE(cudaError_t, function, PARAMETERS(__VA_ARGS__))                                     \
@@ -55,12 +56,7 @@ static bool begin(struct passing_call *call, void *packed, size_t size, const vo
         typedef layout packing;                                                                   \
         static const struct call_parameter list[] = {EACH(AS_PARAMETER, BY_COMMAS, __VA_ARGS__)}; \
         packing packed = {EACH(AS_NAME, BY_COMMAS, __VA_ARGS__)};                                 \
-        struct passing_call call = {.record.message = {call_id, .own_default = per_thread},       \
-                                    .parameters = list,                                           \
-                                    .parameter_count = COUNT(list)};                              \
-        bool is_recorded = begin(&call, &packed, sizeof packed, FRAME, CALLER);                   \
-        cudaError_t error = REAL(function)(EACH(AS_MEMBER, BY_COMMAS, __VA_ARGS__));              \
-        return is_recorded ? record_end(&call, error) : error;                                    \
+        PASS_ON(call_id, per_thread, REAL(function)(EACH(AS_MEMBER, BY_COMMAS, __VA_ARGS__)));    \
     }
 #define X(name, needs, ...) \
     EACH_SPELLING(DEFINE, name, CALL_##name, struct name##_arguments, __VA_ARGS__)
@@ -110,13 +106,8 @@ INTERPOSE(cudaError_t, __cudaPopCallConfiguration, cuda_dim3 *grid, cuda_dim3 *b
         typedef struct cudaLaunchKernel_arguments packing;                                    \
         static const struct call_parameter list[] = {AS_PARAMETER(cudaStream_t, stream)};     \
         packing packed = {code_function_of(handle), grid, block, arguments, shared, stream};  \
-        struct passing_call call = {                                                          \
-            .record.message = {CALL_cudaLaunchKernel, .own_default = per_thread},             \
-            .parameters = list,                                                               \
-            .parameter_count = COUNT(list)};                                                  \
-        bool is_recorded = begin(&call, &packed, sizeof packed, FRAME, CALLER);               \
-        cudaError_t error = REAL(launcher)(handle, grid, block, arguments, shared, stream);   \
-        return is_recorded ? record_end(&call, error) : error;                                \
+        PASS_ON(CALL_cudaLaunchKernel, per_thread,                                            \
+                REAL(launcher)(handle, grid, block, arguments, shared, stream));              \
     }
 LAUNCH(__cudaLaunchKernel, false)
 LAUNCH(__cudaLaunchKernel_ptsz, true)

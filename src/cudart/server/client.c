@@ -85,21 +85,21 @@ char *client_string(struct server *server, const char *string)
 }
 
 void client_arguments(struct server *server, void *const *arguments,
-                      const struct device_kernel *launched, char *params)
+                      const struct device_kernel *kernel, char *params)
 {
-    const struct sim_kernel_info *kernel = launched->info;
+    const struct sim_kernel_info *info = kernel->info;
     if (server->playback.call) {
-        const void *recorded = excerpt_arguments(&server->playback, launched->params_size);
-        copy_or_clear(params, recorded, launched->params_size);
+        const void *recorded = excerpt_arguments(&server->playback, kernel->params_size);
+        copy_or_clear(params, recorded, kernel->params_size);
         if (!recorded)
             playback_lose_track(server, "this launch's arguments could not be recorded");
         return;
     }
-    for (size_t i = 0; i < kernel->param_count; i++)
+    for (size_t i = 0; i < info->param_count; i++)
         client_send(server, (struct server_request){SERVER_ARGUMENT, (uintptr_t)(arguments + i),
-                                                    .size = kernel->params[i].size});
-    for (size_t i = 0; i < kernel->param_count; i++)
-        get(server, params + kernel->params[i].offset, kernel->params[i].size);
+                                                    .size = info->params[i].size});
+    for (size_t i = 0; i < info->param_count; i++)
+        get(server, params + info->params[i].offset, info->params[i].size);
 }
 
 void client_print(struct server *server)
