@@ -141,7 +141,7 @@ static void run(const struct server_request *request)
 static void on_fault(int number, siginfo_t *info, void *context)
 {
     if (gridsh_stop_if_in_context && !talking)
-        gridsh_stop_if_in_context(info->si_addr);
+        gridsh_stop_if_in_context(info->si_addr, gridsh_faulting_instruction(context));
     struct call_message message;
     gridsh_describe_fault(&message, info, context);
     if (talking || gridsh_call(&message) != cudaSuccess) {

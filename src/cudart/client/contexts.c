@@ -26,13 +26,13 @@ static int create(void **handle)
     return SUCCESS;
 }
 
-void gridsh_stop_if_in_context(const void *address)
+void gridsh_stop_if_in_context(const void *address, const void *instruction)
 {
     char name[128] = "what is inside a library's handle";
     if (!context || (uintptr_t)address - (uintptr_t)context >= CONTEXT_SIZE)
         return;
     gridsh_name_library_call(name, sizeof name);
-    gridsh_report_lacking(name, NULL);
+    gridsh_report_lacking(name, instruction);
 }
 
 #define CREATES(function)                             \

@@ -24,7 +24,9 @@ void gridsh_take_stack(struct call_stack *stack, const void *caller);
 /* How many of the SIZE bytes at ADDRESS are the program's to use. */
 uint64_t gridsh_usable_bytes(char *address, size_t size);
 void gridsh_catch_faults(void (*handler)(int number, siginfo_t *info, void *context));
-/* For such a handler: make MESSAGE the call that tells the server of the fault. */
+/* For such a handler: the instruction that faulted. */
+const void *gridsh_faulting_instruction(const void *context);
+/* And make MESSAGE the call that tells the server of the fault. */
 void gridsh_describe_fault(struct call_message *message, const siginfo_t *info,
                            const void *context);
 void gridsh_flush_output(void);
@@ -43,15 +45,15 @@ static inline void gridsh_add_frame(struct call_stack *stack, const void *addres
         stack->frames[stack->count++] = (uintptr_t)address - gridsh_executable.bias - after_a_call;
 }
 
-/* stubs.c: the program has called NAME, which is not implemented. CALLER is as above. */
+/* stubs.c: the program has called NAME, which is not implemented. CALLER is where it returns to. */
 int gridsh_report_lacking(const char *name, const void *caller);
 
 /* driver.c: put in NAME the outermost function of a CUDA library that is under way, if any is. */
 void gridsh_name_library_call(char *name, size_t size);
 
-/* contexts.c: end the program if a fault at ADDRESS comes from the use of a library's handle. It is
+/* contexts.c: end the program if INSTRUCTION faulted at ADDRESS by using a library's handle. It is
  * weak, as a program that makes no handle does not link that file. */
-__attribute__((weak)) void gridsh_stop_if_in_context(const void *address);
+__attribute__((weak)) void gridsh_stop_if_in_context(const void *address, const void *instruction);
 
 /* confine.c: a constructor, which the linker is told to take. */
 void gridsh_confine(void);

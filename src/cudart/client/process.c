@@ -74,20 +74,27 @@ void gridsh_catch_faults(void (*handler)(int number, siginfo_t *info, void *cont
     sigaction(SIGBUS, &action, NULL);
 }
 
-void gridsh_describe_fault(struct call_message *message, const siginfo_t *info, const void *context)
+const void *gridsh_faulting_instruction(const void *context)
 {
     const mcontext_t *machine = &((const ucontext_t *)context)->uc_mcontext;
-    struct gridsh_fault_arguments fault = {info->si_addr, false};
     const void *instruction;
 #ifdef __x86_64__
-    fault.is_write = (machine->gregs[REG_ERR] & 2) != 0;
     memcpy(&instruction, &machine->gregs[REG_RIP], sizeof instruction);
 #else
     memcpy(&instruction, &machine->pc, sizeof instruction);
 #endif
+    return instruction;
+}
+
+void gridsh_describe_fault(struct call_message *message, const siginfo_t *info, const void *context)
+{
+    struct gridsh_fault_arguments fault = {info->si_addr, false};
+#ifdef __x86_64__
+    fault.is_write = (((const ucontext_t *)context)->uc_mcontext.gregs[REG_ERR] & 2) != 0;
+#endif
     *message = (struct call_message){.id = CALL_gridsh_fault};
     memcpy(message->arguments, &fault, sizeof fault);
-    unwind(&message->stack, instruction, true);
+    unwind(&message->stack, gridsh_faulting_instruction(context), true);
 }
 
 /* Whoever holds its lock may be waiting for us. */

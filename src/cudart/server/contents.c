@@ -46,6 +46,7 @@ bool api_gridsh_library(struct server *server, const char *name)
                                    excerpt_string(&server->playback, (uintptr_t)name));
     server->playback.has_blind_spots = true;
     engine_learn(server->device, WAIT_DEVICE, 0);
+    client_print(server);
     for (size_t i = 0; i < server->device->arrays.count; i++) {
         struct allocation *allocation = allocation_of(server->device->arrays.at[i]);
         const struct array_info *info = &allocation->array.info;
@@ -110,11 +111,12 @@ static uint64_t *was_unfollowed(struct server *server, const struct played_launc
     return flag;
 }
 
-void contents_prepare_launch(struct server *server, struct played_launch *launch)
+/* Returns the first of them that is unknown, or NULL. */
+static const struct allocation *gather_inputs(struct server *server,
+                                              const struct played_launch *launch)
 {
-    struct task *task = launch->task;
+    const struct task *task = launch->task;
     const struct allocation *input = NULL;
-    server->playback.has_blind_spots |= task->kernel->info->uses_heap;
     server->playback.may_await_host = false;
     for (size_t i = 0; i < launch->reached_count; i++) {
         struct allocation *each = launch->reached[i];
@@ -125,8 +127,17 @@ void contents_prepare_launch(struct server *server, struct played_launch *launch
         if ((!is_shared && !each->unknown) || !(uses_of(task, &each->array) & POINTER_LOADS))
             continue;
         server->playback.may_await_host |= is_shared && task->kernel->info->signals_host;
-        input = input || !each->unknown ? input : each;
+        if (!input && each->unknown)
+            input = each;
     }
+    return input;
+}
+
+void contents_prepare_launch(struct server *server, struct played_launch *launch)
+{
+    struct task *task = launch->task;
+    const struct allocation *input = gather_inputs(server, launch);
+    server->playback.has_blind_spots |= task->kernel->info->uses_heap;
     launch->unknown = input ? input->unknown : NULL;
     if (task->unchecked)
         return;
@@ -141,7 +152,7 @@ void contents_prepare_launch(struct server *server, struct played_launch *launch
     } else if (!is_steered &&
                stream_order_is_barrier(checker_order(server->device->checker), task->stream) &&
                *was_unfollowed(server, launch)) {
-        /* The checks would find just what they found before, and so would it write. */
+        /* The checks would find what they found before, and know already what it writes. */
         task->unchecked = true;
         task->writable_count = 0;
         launch->unknown = input ? input->unknown : not_computed;
