@@ -7,13 +7,15 @@ enum test { EQUAL, LESS, LESS_OR_EQUAL, LESS_OR_GREATER, UNORDERED, TEST_COUNT }
 enum { SWAP = 1, INVERT = 2, LONG_FORM = 4, LOGIC_SHIFT = 3 };
 
 /* setp.lt.and p|q, a, b, c gives p = (a < b) and c, and q = !(a < b) and c. */
-static void finish_long_form(struct warp *warp, const struct instr *instr, lane_mask answer)
+NOINLINE const struct instr *finish_long_form(struct warp *warp, const struct instr *instr,
+                                              lane_mask answer)
 {
     lane_mask other =
         instr->src_count > 2 ? operand_lanes(warp->path->frame, &instr->src[2]) : ALL_LANES;
     for (size_t i = 0; i < instr->dst_count; i++, answer = ~answer)
         set_predicate(warp, instr->dst[i].row,
                       predicate_combine(instr->mode >> LOGIC_SHIFT, answer, other));
+    return instr + 1;
 }
 
 #define COMPARISON(name, T, IN, condition)                              \
@@ -29,10 +31,9 @@ static void finish_long_form(struct warp *warp, const struct instr *instr, lane_
         }                                                               \
         answer = instr->mode & INVERT ? ~answer : answer;               \
         if (instr->mode & LONG_FORM)                                    \
-            finish_long_form(warp, instr, answer);                      \
-        else                                                            \
-            set_predicate(warp, instr->d, answer);                      \
-        return instr + 1;                                               \
+            return finish_long_form(warp, instr, answer);               \
+        set_predicate(warp, instr->d, answer);                          \
+        return run_next(warp, instr + 1);                               \
     }
 
 #define INTEGER_TESTS(T)               \
@@ -116,7 +117,7 @@ static const struct instr *run_logic(struct warp *warp, const struct instr *inst
         predicate_combine(instr->mode >> LOGIC_SHIFT, operand_lanes(frame, &instr->src[0]),
                           operand_lanes(frame, &instr->src[instr->src_count - 1]));
     set_predicate(warp, instr->d, instr->mode & INVERT ? ~answer : answer);
-    return instr + 1;
+    return run_next(warp, instr + 1);
 }
 
 bool decode_logic(struct decoder *d)
@@ -139,7 +140,7 @@ INLINE const struct instr *select_lanes(struct warp *warp, const struct instr *i
     void *out = begin_result(warp, instr->d);
     choose(out, lanes, row_at(warp, instr->a), row_at(warp, instr->b), width);
     end_result(warp, instr->d, out, width);
-    return instr + 1;
+    return run_next(warp, instr + 1);
 }
 
 VECTOR_HANDLER(select_32)

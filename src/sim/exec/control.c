@@ -7,7 +7,7 @@ const struct instr *run_guarded(struct warp *warp, const struct instr *instr)
     struct path *path = warp->path;
     lane_mask failing = warp->active & ~operand_lanes(path->frame, instr->guard);
     if (failing == warp->active)
-        return instr + 1;
+        return run_next(warp, instr + 1);
     if (failing) {
         warp_split(warp, path, failing)->pc = instr + 1;
         warp->active = path->lanes;
@@ -20,20 +20,22 @@ const struct instr *run_guarded(struct warp *warp, const struct instr *instr)
 
 static const struct instr *run_jump(struct warp *warp, const struct instr *instr)
 {
-    (void)warp;
-    return instr->target;
+    return run_next(warp, instr->target);
+}
+
+NOINLINE const struct instr *diverge(struct warp *warp, const struct instr *branch, lane_mask taken)
+{
+    warp_split(warp, warp->path, taken)->pc = branch->target;
+    warp->limit = 0;
+    return branch + 1;
 }
 
 static const struct instr *run_branch(struct warp *warp, const struct instr *instr)
 {
     lane_mask taken = (*(const u32 *)row_at(warp, instr->guard->row) ^ instr->mode) & warp->active;
     if (taken == warp->active)
-        return instr->target;
-    if (taken) {
-        warp_split(warp, warp->path, taken)->pc = instr->target;
-        warp->limit = 0;
-    }
-    return instr + 1;
+        return run_next(warp, instr->target);
+    return taken ? diverge(warp, instr, taken) : run_next(warp, instr + 1);
 }
 
 bool decode_bra(struct decoder *d)

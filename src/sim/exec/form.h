@@ -27,7 +27,7 @@ typedef u32 none, row_none;
             out[i] = (D)(result);                                      \
         }                                                              \
         end_result(warp, instr->d, out, sizeof *out);                  \
-        return instr + 1;                                              \
+        return run_next(warp, instr + 1);                              \
     }
 
 struct form {

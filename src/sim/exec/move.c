@@ -10,7 +10,7 @@ VECTOR_HANDLER(pack_halves)
     EACH_LANE(i)
         out[i] = low[i] | (u64)high[i] << 32;
     end_result(warp, instr->d, out, sizeof *out);
-    return instr + 1;
+    return run_next(warp, instr + 1);
 }
 
 VECTOR_HANDLER(unpack_halves)
@@ -22,7 +22,7 @@ VECTOR_HANDLER(unpack_halves)
             out[i] = whole[i] >> 32 * half;
         end_result(warp, instr->dst[half].row, out, sizeof *out);
     }
-    return instr + 1;
+    return run_next(warp, instr + 1);
 }
 
 static void repack(struct lane *lane)
@@ -71,7 +71,7 @@ VECTOR_HANDLER(shift_address)
     EACH_LANE(i)
         out[i] = addresses[i] + distance;
     end_result(warp, instr->d, out, sizeof *out);
-    return instr + 1;
+    return run_next(warp, instr + 1);
 }
 
 bool decode_cvta(struct decoder *d)

@@ -131,6 +131,26 @@ static inline uint64_t warp_executed(const struct warp *warp)
     return warp->block->runner->executed - (uint64_t)warp->fuel;
 }
 
+/* Charge the running path for INSTR, and run it. */
+static inline const struct instr *run_instr(struct warp *warp, const struct instr *instr)
+{
+    warp->fuel--;
+    warp->path->pc = instr;
+    return instr->run(warp, instr);
+}
+
+/* Threaded dispatch. A common handler ends with `return run_next(warp, next)` in place of `return
+ * next`, and so jumps straight to the next handler. The effect is the same, but each handler has an
+ * indirect jump of its own, which a processor predicts far better than the one call in the loop.
+ *
+ * C does not promise to make a tail call a jump, so a chain goes back to the loop whenever the fuel
+ * is a multiple of CHAIN. That bounds the stack, and it also catches the end of the turn. */
+static inline const struct instr *run_next(struct warp *warp, const struct instr *next)
+{
+    enum { CHAIN = 64 };
+    return warp->fuel % CHAIN && next->rank < warp->limit ? run_instr(warp, next) : next;
+}
+
 /* Let a path that has waited at an instruction go on from the next. */
 static inline void path_resume(struct path *path)
 {

@@ -108,7 +108,7 @@ VECTOR_HANDLER(read_block_index)
     EACH_LANE(i)
         out[i] = index;
     end_result(warp, instr->d, out, sizeof *out);
-    return instr + 1;
+    return run_next(warp, instr + 1);
 }
 
 static const struct instr *read_for_lanes(struct warp *warp, const struct instr *instr)

@@ -10,8 +10,7 @@
  * That alone would let a spinning path starve the lane that it waits for. So a path yields if it
  * keeps polling the same value or sleeping, or has been apart for DIVERGENCE_LIMIT instructions. It
  * is ready again once no other path is, or a lane of the warp has taken or freed a lock. */
-#include "sim/exec/build.h"
-#include "sim/exec/schedule.h"
+#include "sim/exec/vector.h"
 
 enum {
     IDLE_LIMIT = 3,
@@ -149,7 +148,7 @@ NOINLINE void begin(struct warp *warp)
     warp->paths[0] = (struct path){.lanes = warp->live, .pc = code->instrs, .frame = frame};
     warp->path_count = 1;
     warp_select(warp, warp->paths);
-    if (!frame->used) {
+    if (!frame->used) { /* the warp has no fuel yet, so no handler goes on to another */
         warp->active = ALL_LANES;
         for (size_t i = 0; i < code->prologue.count; i++)
             code->prologue.at[i].run(warp, &code->prologue.at[i]);
@@ -205,25 +204,18 @@ const struct instr *run_watched_if_due(struct warp *warp, const struct instr *in
     return is_due ? run_watched(warp, instr) : instr->announced(warp, instr);
 }
 
-/* Returns the path's next instruction, or NULL if a handler has set its PC. */
-static const struct instr *run_path(struct warp *warp, struct path *path)
-{
-    const struct instr *instr = path->pc;
-    do {
-        warp->fuel--;
-        path->pc = instr;
-        instr = instr->run(warp, instr);
-    } while (instr && instr->rank < warp->limit && warp->fuel > 0);
-    return instr;
-}
-
-static void run(struct warp *warp, struct path *path)
+/* Run PATH until it pauses. A handler that returns NULL has set the path's PC itself. */
+INLINE void run(struct warp *warp, struct path *path)
 {
     int32_t fuel = warp->fuel;
+    const struct instr *next = path->pc;
     warp_select(warp, path);
-    const struct instr *next = run_path(warp, path);
+    do
+        next = run_instr(warp, next);
+    while (next && next->rank < warp->limit && warp->fuel > 0);
     if (next)
         path->pc = next;
+
     struct observation *observation = warp->block->grid->observation;
     if (observation) {
         observation->executed = warp_executed(warp);
@@ -238,16 +230,11 @@ static void run(struct warp *warp, struct path *path)
     }
 }
 
-bool warp_take_turn(struct warp *warp, int32_t fuel)
+/* Spend the rest of the turn on whichever paths are ready. Returns as warp_take_turn does. */
+NOINLINE bool run_paths(struct warp *warp)
 {
-    struct runner *runner = warp->block->runner;
     bool idle = false;
-    if (warp->path_count == 0)
-        begin(warp);
-    warp->fuel = fuel;
-    warp->clock += fuel;
-    runner->executed += fuel;
-    while (warp->fuel > 0 && !runner->halted) {
+    while (warp->fuel > 0 && !warp->block->runner->halted) {
         struct path *path = is_converged(warp) ? warp->paths : choose_path(warp);
         if (!path) {
             idle = recall_yielded(warp);
@@ -259,4 +246,19 @@ bool warp_take_turn(struct warp *warp, int32_t fuel)
     }
     warp_end_turn(warp);
     return !idle;
+}
+
+/* In most turns a converged warp runs straight to a barrier or to its exit. Either of those ends
+ * the turn, and leaves nothing to schedule. */
+bool warp_take_turn(struct warp *warp, int32_t fuel)
+{
+    if (warp->path_count == 0)
+        begin(warp);
+    struct runner *runner = warp->block->runner;
+    warp->fuel = fuel;
+    warp->clock += fuel;
+    runner->executed += fuel;
+    if (!runner->halted && is_converged(warp))
+        run(warp, warp->paths);
+    return warp->fuel == 0 || run_paths(warp);
 }
