@@ -81,13 +81,13 @@ struct address {
     /* The optimiser may add a 32-bit INDEX, shifted left, to a 64-bit base. Or its BITS are 0. */
     struct instr_operand index;
     uint8_t shift;
-    bool uniform_base; /* it is the same in every lane */
+    bool uniform_base; /* it has an index, and the base is the same in every lane */
     /* SPACE_PARAM is kept for a kernel's parameters: those of calls are in SPACE_LOCAL. */
     enum space space;
 };
 
 /* Run INSTR for the warp's active lanes. Returns the instruction that they all go on to, or NULL
- * to hand back to the scheduler. */
+ * to hand back to the scheduler. It may run some of those that follow too: see run_next. */
 typedef const struct instr *instr_handler(struct warp *warp, const struct instr *instr);
 
 struct instr {

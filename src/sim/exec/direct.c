@@ -4,6 +4,7 @@
  *
  * 1. If the active lanes' addresses are consecutive, there is one bounds check and one move. So
  *    there is if the address is in shared memory, never changes, and has been through the next way.
+ *    A whole warp only guesses at its range of memory, and leaves it to the next way to search.
  * 2. If the whole warp is active, and each group of eight lanes has one address or consecutive
  *    ones, there is a bounds check and a vector move for each group.
  * 3. Otherwise all addresses become 32-bit offsets into the range of memory that holds the first
@@ -122,7 +123,7 @@ INLINE enum shape shape_of(const void *row, bool wide, uint32_t size)
     return is_zero(&strayed) ? CONSECUTIVE : is_zero(&moved) ? SAME : SCATTERED;
 }
 
-/* Unless it returns SCATTERED, GROUPS say where each group starts. */
+/* For a whole warp. Unless it returns SCATTERED, GROUPS say where each group starts. */
 INLINE enum shape find_groups(struct warp *warp, const struct instr *instr, uint32_t size,
                               bool writing, uint8_t **groups)
 {
@@ -159,8 +160,6 @@ INLINE enum shape locate_groups(struct warp *warp, const struct instr *instr, ui
 {
     struct address_cache *cache = row_at(warp, instr->cache_row);
     uint8_t *shared = warp->block->shared;
-    if (warp->active != ALL_LANES)
-        return SCATTERED;
     enum shape shape = find_groups(warp, instr, size, writing, groups);
     if (instr->cache_row && shape != SCATTERED) {
         cache->shape = shape;
@@ -170,48 +169,25 @@ INLINE enum shape locate_groups(struct warp *warp, const struct instr *instr, ui
     return shape;
 }
 
-INLINE const struct address_cache *cached_groups(const struct warp *warp, const struct instr *instr)
-{
-    const struct address_cache *cache = row_at(warp, instr->cache_row);
-    return instr->cache_row && cache->shape != SCATTERED && warp->active == ALL_LANES ? cache
-                                                                                      : NULL;
-}
-
 /* ---- And most are consecutive ---- */
 
-/* Whether the active lanes of a ROW count up by STEP. */
-#define DEFINE_COUNTS_UP(T, bits)                                                         \
-    INLINE bool counts_up_##T(const T *row, lane_mask active, uint32_t step)              \
-    {                                                                                     \
-        T start = row[FIRST_LANE(active)] - FIRST_LANE(active) * step, strayed = 0;       \
-        if (active == ALL_LANES)                                                          \
-            EACH_LANE(i)                                                                  \
-                strayed |= (row[i] - start) ^ i * step;                                   \
-        else                                                                              \
-            EACH_LANE(i)                                                                  \
-                strayed |= ((row[i] - start) ^ i * step) & -(T)((active & bits[i]) != 0); \
-        return !strayed;                                                                  \
-    }
-DEFINE_COUNTS_UP(u32, lane_bits)
-DEFINE_COUNTS_UP(u64, wide_lane_bits)
-
-INLINE bool is_consecutive(const struct warp *warp, const struct address *given, uint32_t size)
+/* The bytes of lane 0 of a whole warp, if those of the others follow them. Or NULL. */
+INLINE void *locate_whole(const struct warp *warp, const struct instr *instr, uint32_t size,
+                          bool writing)
 {
-    const u32 *indices = row_at(warp, given->index.row);
-    if (given->index.bits) /* an index that is about to wrap round is left to the other ways */
-        return given->uniform_base && 1u << given->shift == size &&
-               (indices[FIRST_LANE(warp->active)] & INT32_MAX) < INT32_MAX - WARP_SIZE &&
-               counts_up_u32(indices, warp->active, 1);
-    const void *row = row_at(warp, given->base.row);
-    return given->base.bits == 64 ? counts_up_u64(row, warp->active, size)
-                                  : counts_up_u32(row, warp->active, size);
+    const struct address *given = instr->address;
+    uint64_t address = lane_address(warp, given, 0);
+    if (address % size || !is_consecutive(warp, given, ALL_LANES, size))
+        return NULL;
+    return guess_bytes(warp, instr, given->space == SPACE_SHARED, address, WARP_SIZE * size,
+                       writing);
 }
 
-/* The bytes of the first active lane, if those of the others lie after them in step. Or NULL. */
-INLINE void *locate_consecutive(struct warp *warp, const struct address *given, uint32_t size,
-                                bool writing)
+/* The same for the first active lane of a part of a warp. */
+INLINE void *locate_part(struct warp *warp, const struct address *given, uint32_t size,
+                         bool writing)
 {
-    if (!is_consecutive(warp, given, size))
+    if (!is_consecutive(warp, given, warp->active, size))
         return NULL;
     unsigned first = FIRST_LANE(warp->active), end = WARP_SIZE - __builtin_clz(warp->active);
     uint64_t address = lane_address(warp, given, first);
@@ -235,7 +211,7 @@ INLINE void *locate_consecutive(struct warp *warp, const struct address *given, 
                 out[i] = (V) * (const M *)(bytes + offsets[i]);                                  \
             end_result(warp, instr->dst[part].row, out, sizeof *out);                            \
         }                                                                                        \
-        return instr + 1;                                                                        \
+        return run_next(warp, instr + 1);                                                        \
     }                                                                                            \
     INLINE void load_groups_##M##_##V(ROW_OF(V) * out, uint8_t *const *groups, enum shape shape) \
     {                                                                                            \
@@ -257,33 +233,43 @@ INLINE void *locate_consecutive(struct warp *warp, const struct address *given, 
         if (shape == SCATTERED)                                                                  \
             return VECTOR_CALL(gather_##M##_##V);                                                \
         load_groups_##M##_##V(row_at(warp, instr->d), groups, shape);                            \
-        return instr + 1;                                                                        \
+        return run_next(warp, instr + 1);                                                        \
     }                                                                                            \
-    VECTOR_HANDLER(load_in_step_##M##_##V)                                                       \
+    VECTOR_HANDLER(load_part_##M##_##V)                                                          \
     {                                                                                            \
-        const M *from = locate_consecutive(warp, instr->address, sizeof(M), false);              \
-        if (!from || (instr->cache_row && warp->active == ALL_LANES))                            \
-            return VECTOR_CALL(load_shaped_##M##_##V);                                           \
+        const M *from = locate_part(warp, instr->address, sizeof(M), false);                     \
+        if (!from)                                                                               \
+            return VECTOR_CALL(gather_##M##_##V);                                                \
         ROW_OF(V) *out = row_at(warp, instr->d);                                                 \
         lane_mask active = warp->active;                                                         \
-        if (active == ALL_LANES)                                                                 \
-            EACH_LANE(i)                                                                         \
-                out[i] = (V)from[i];                                                             \
-        else                                                                                     \
-            FOR_LANES(i, active)                                                                 \
-                out[i] = (V)from[i - FIRST_LANE(active)];                                        \
-        return instr + 1;                                                                        \
+        FOR_LANES(i, active)                                                                     \
+            out[i] = (V)from[i - FIRST_LANE(active)];                                            \
+        return run_next(warp, instr + 1);                                                        \
     }                                                                                            \
-    VECTOR_HANDLER(load_##M##_##V)                                                               \
+    VECTOR_HANDLER(load_cached_##M##_##V)                                                        \
     {                                                                                            \
-        const struct address_cache *cache = cached_groups(warp, instr);                          \
-        if (!cache)                                                                              \
-            return VECTOR_CALL(load_in_step_##M##_##V);                                          \
+        const struct address_cache *cache = row_at(warp, instr->cache_row);                      \
+        if (cache->shape == SCATTERED)                                                           \
+            return VECTOR_CALL(load_shaped_##M##_##V);                                           \
         uint8_t *groups[GROUPS];                                                                 \
         EACH_GROUP(group)                                                                        \
             groups[group] = warp->block->shared + cache->starts[group];                          \
         load_groups_##M##_##V(row_at(warp, instr->d), groups, cache->shape);                     \
-        return instr + 1;                                                                        \
+        return run_next(warp, instr + 1);                                                        \
+    }                                                                                            \
+    VECTOR_HANDLER(load_##M##_##V)                                                               \
+    {                                                                                            \
+        if (warp->active != ALL_LANES)                                                           \
+            return VECTOR_CALL(load_part_##M##_##V);                                             \
+        if (instr->cache_row)                                                                    \
+            return VECTOR_CALL(load_cached_##M##_##V);                                           \
+        const M *from = locate_whole(warp, instr, sizeof(M), false);                             \
+        if (!from)                                                                               \
+            return VECTOR_CALL(load_shaped_##M##_##V);                                           \
+        ROW_OF(V) *out = row_at(warp, instr->d);                                                 \
+        EACH_LANE(i)                                                                             \
+            out[i] = (V)from[i];                                                                 \
+        return run_next(warp, instr + 1);                                                        \
     }
 
 #define STORE(M, V)                                                              \
@@ -298,7 +284,7 @@ INLINE void *locate_consecutive(struct warp *warp, const struct address *given, 
             const ROW_OF(V) *values = row_at(warp, instr->src[part].row);        \
             WITH_LANES(i, warp->active, *(M *)(bytes + offsets[i]) = values[i]); \
         }                                                                        \
-        return instr + 1;                                                        \
+        return run_next(warp, instr + 1);                                        \
     }                                                                            \
     VECTOR_HANDLER(store_shaped_##M##_##V)                                       \
     {                                                                            \
@@ -309,22 +295,30 @@ INLINE void *locate_consecutive(struct warp *warp, const struct address *given, 
         EACH_GROUP(group)                                                        \
             EACH_OF(i, GROUP)                                                    \
                 ((M *)groups[group])[i] = values[group * GROUP + i];             \
-        return instr + 1;                                                        \
+        return run_next(warp, instr + 1);                                        \
+    }                                                                            \
+    VECTOR_HANDLER(store_part_##M##_##V)                                         \
+    {                                                                            \
+        M *to = locate_part(warp, instr->address, sizeof(M), true);              \
+        if (!to)                                                                 \
+            return VECTOR_CALL(scatter_##M##_##V);                               \
+        const ROW_OF(V) *values = row_at(warp, instr->a);                        \
+        lane_mask active = warp->active;                                         \
+        FOR_LANES(i, active)                                                     \
+            to[i - FIRST_LANE(active)] = values[i];                              \
+        return run_next(warp, instr + 1);                                        \
     }                                                                            \
     VECTOR_HANDLER(store_##M##_##V)                                              \
     {                                                                            \
-        M *to = locate_consecutive(warp, instr->address, sizeof(M), true);       \
+        if (warp->active != ALL_LANES)                                           \
+            return VECTOR_CALL(store_part_##M##_##V);                            \
+        M *to = locate_whole(warp, instr, sizeof(M), true);                      \
         if (!to)                                                                 \
             return VECTOR_CALL(store_shaped_##M##_##V);                          \
         const ROW_OF(V) *values = row_at(warp, instr->a);                        \
-        lane_mask active = warp->active;                                         \
-        if (active == ALL_LANES)                                                 \
-            EACH_LANE(i)                                                         \
-                to[i] = values[i];                                               \
-        else                                                                     \
-            FOR_LANES(i, active)                                                 \
-                to[i - FIRST_LANE(active)] = values[i];                          \
-        return instr + 1;                                                        \
+        EACH_LANE(i)                                                             \
+            to[i] = values[i];                                                   \
+        return run_next(warp, instr + 1);                                        \
     }
 
 #define LOADS(X) \
@@ -347,14 +341,14 @@ VECTOR_HANDLER(add_u32)
     if (access->space != SPACE_SHARED && warp->block->grid->schedule->threaded) {
         FOR_LANES(i, warp->active)
             old[i] = __atomic_fetch_add((u32 *)(bytes + offsets[i]), amounts[i], __ATOMIC_SEQ_CST);
-        return instr + 1;
+        return run_next(warp, instr + 1);
     }
     FOR_LANES(i, warp->active) {
         u32 *place = (u32 *)(bytes + offsets[i]), found = *place;
         *place = found + amounts[i];
         old[i] = found;
     }
-    return instr + 1;
+    return run_next(warp, instr + 1);
 }
 
 struct shortcut {

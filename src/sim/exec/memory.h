@@ -29,11 +29,25 @@ static inline struct memory_range local_range(const struct warp *warp, const str
                                  warp->local_size};
 }
 
+static inline struct memory_range shared_range(const struct block *block)
+{
+    const struct grid *grid = block->grid;
+    return (struct memory_range){grid->shared_begin, grid->shared_end - grid->shared_begin,
+                                 block->shared + grid->shared_begin, 0};
+}
+
 static inline struct memory_range region_range(const struct region *region, bool writing)
 {
     if (!region || !(writing ? region->writable : region->readable))
         return (struct memory_range){0};
     return (struct memory_range){region->address, region->size, region->bytes, 0};
+}
+
+/* Where INSTR, or another that has the same hash, last found a global address. */
+static inline struct memory_range *last_range(const struct warp *warp, const struct instr *instr,
+                                              bool writing)
+{
+    return &warp->block->runner->ranges[writing][instr->index % RANGE_MEMORY];
 }
 
 /* The range that the running instruction may touch around ADDRESS, which it need not hold. */
@@ -50,13 +64,11 @@ INLINE struct memory_range find_range(const struct warp *warp, enum space space,
     }
     struct memory_range range = {0};
     if (space == SPACE_SHARED) {
-        range = (struct memory_range){grid->shared_begin, grid->shared_end - grid->shared_begin,
-                                      block->shared + grid->shared_begin, 0};
+        range = shared_range(block);
     } else if (space == SPACE_LOCAL) {
         range = local_range(warp, warp->path->frame);
     } else if (space != SPACE_PARAM) {
-        struct memory_range *last =
-            &block->runner->ranges[writing][warp->path->pc->index % RANGE_MEMORY];
+        struct memory_range *last = last_range(warp, warp->path->pc, writing);
         if (address - last->address >= last->size)
             *last = region_range(sim_region(grid->sim, address), writing);
         range = (struct memory_range){last->address, last->size, last->bytes, 0};
@@ -66,6 +78,17 @@ INLINE struct memory_range find_range(const struct warp *warp, enum space space,
     }
     range.address += window;
     return range;
+}
+
+/* The SIZE bytes at ADDRESS, if they are in shared memory, or in the range that INSTR used last.
+ * Otherwise NULL, though find_range may do better. This calls nothing, so a handler that uses it
+ * has no registers to save. */
+INLINE uint8_t *guess_bytes(const struct warp *warp, const struct instr *instr, bool shared,
+                            uint64_t address, uint32_t size, bool writing)
+{
+    struct memory_range range =
+        shared ? shared_range(warp->block) : *last_range(warp, instr, writing);
+    return range_holds(&range, address, size) ? range_bytes(&range, 0, address) : NULL;
 }
 
 /* ---- Instructions ---- */
@@ -122,6 +145,40 @@ INLINE void warp_addresses(const struct warp *warp, const struct address *addres
                            uint64_t *addresses)
 {
     warp_addresses_from(warp, address, 0, addresses);
+}
+
+/* Whether the LANES of a ROW count up by STEP. */
+#define DEFINE_COUNTS_UP(T, bits)                                                        \
+    INLINE bool counts_up_##T(const T *row, lane_mask lanes, uint32_t step)              \
+    {                                                                                    \
+        T start = row[FIRST_LANE(lanes)] - FIRST_LANE(lanes) * step, strayed = 0;        \
+        if (lanes == ALL_LANES)                                                          \
+            EACH_LANE(i)                                                                 \
+                strayed |= (row[i] - start) ^ i * step;                                  \
+        else                                                                             \
+            EACH_LANE(i)                                                                 \
+                strayed |= ((row[i] - start) ^ i * step) & -(T)((lanes & bits[i]) != 0); \
+        return !strayed;                                                                 \
+    }
+DEFINE_COUNTS_UP(u32, lane_bits)
+DEFINE_COUNTS_UP(u64, wide_lane_bits)
+
+/* Whether the addresses of LANES go up by SIZE from each lane of the warp to the next. That is
+ * quicker to see from the base and the index than from their sum: one must count up, and the other
+ * stand still. An index that is about to wrap round gives false. */
+INLINE bool is_consecutive(const struct warp *warp, const struct address *given, lane_mask lanes,
+                           uint32_t size)
+{
+    const void *bases = row_at(warp, given->base.row);
+    const u32 *indices = row_at(warp, given->index.row);
+    if (given->uniform_base)
+        return 1u << given->shift == size &&
+               (indices[FIRST_LANE(lanes)] & INT32_MAX) < INT32_MAX - WARP_SIZE &&
+               counts_up_u32(indices, lanes, 1);
+    if (given->base.bits != 64)
+        return counts_up_u32(bases, lanes, size);
+    return counts_up_u64(bases, lanes, size) &&
+           (!given->index.bits || counts_up_u32(indices, lanes, 0));
 }
 
 /* The instruction's access, for the active lanes. It still lacks its values. */

@@ -1,8 +1,9 @@
 /* Fast paths for plain loads and stores of one word, in runs that are observed.
  *
  * The pattern of the addresses is found once, with vector code. From then on this file and the
- * observers look at each run of lanes as a range, and not at each lane. Anything unusual goes the
- * general way of access.c, and both give the same events and the same results. */
+ * observers look at each run of lanes as a range, and not at each lane. Most often the whole warp
+ * is one run, which is seen from its operands alone. Anything unusual goes the general way of
+ * access.c, and all ways give the same events and the same results. */
 #include "sim/exec/memory.h"
 
 /* Room for a warp's addresses, after one that is spare. */
@@ -47,6 +48,33 @@ INLINE bool classify(const struct warp *warp, const struct instr *instr, struct 
     return !generic || (lowest ^ highest) < 2 * WINDOW_REACH;
 }
 
+/* The same, but quicker, if the lanes of a whole warp follow one another through good bytes of
+ * global or shared memory. Returns those bytes, or else NULL. */
+INLINE uint8_t *classify_whole(const struct warp *warp, const struct instr *instr,
+                               struct access *access, uint32_t size, bool writing)
+{
+    if (warp->active != ALL_LANES || !is_consecutive(warp, instr->address, ALL_LANES, size))
+        return NULL;
+    uint64_t first = lane_address(warp, instr->address, 0);
+    enum space space = is_generic(access->space) ? space_of(&first) : access->space;
+    if ((space != SPACE_GLOBAL && space != SPACE_SHARED) || first % size)
+        return NULL;
+    uint8_t *bytes =
+        guess_bytes(warp, instr, space == SPACE_SHARED, first, WARP_SIZE * size, writing);
+    if (!bytes)
+        return NULL;
+    uint64_t *addresses = access->addresses;
+    EACH_LANE(i)
+        addresses[i] = first + i * size;
+    access->space = space;
+    access->follows = ALL_LANES << 1;
+    access->lowest = first;
+    access->highest = first + (WARP_SIZE - 1) * size;
+    access->runs = 1;
+    access->aligned = true;
+    return bytes;
+}
+
 /* Whether the whole access may go ahead, in one RANGE. */
 INLINE bool find_bytes(const struct warp *warp, const struct access *access,
                        struct memory_range *range)
@@ -62,6 +90,15 @@ INLINE bool fills_groups(lane_mask joined, const struct memory_range *range)
 {
     const lane_mask firsts = ALL_LANES / ((1 << GROUP) - 1);
     return (joined | firsts) == ALL_LANES && !range->stride;
+}
+
+/* GCC expands memcpy to moves of half a vector, and a load of the whole one then has to wait for
+ * those to reach the cache. */
+INLINE void copy_words(void *to, const void *from, size_t size)
+{
+    UNROLLED
+    EACH_OF(i, size / sizeof(u32))
+        ((u32 *)to)[i] = ((const u32 *)from)[i];
 }
 
 INLINE void fill_group(void *group, const void *from, size_t size)
@@ -81,21 +118,24 @@ INLINE const struct instr *load(struct warp *warp, const struct instr *instr, si
     access.lanes = warp->active;
     access.addresses = addresses;
     access.loaded = data;
-    if (!classify(warp, instr, &access, size))
+    const uint8_t *whole = classify_whole(warp, instr, &access, size, false);
+    if (!whole && !classify(warp, instr, &access, size))
         return run_load(warp, instr);
     if (!announce_access(warp, &access))
         return NULL;
 
     struct memory_range range;
     uint8_t *row = row_at(warp, instr->d);
-    if (!find_bytes(warp, &access, &range)) {
+    if (whole && access.lanes == ALL_LANES) {
+        copy_words(row, whole, WARP_SIZE * size);
+    } else if (!find_bytes(warp, &access, &range)) {
         if (!perform_access(warp, access))
             return NULL;
         unpack_data(warp, instr->dst, 1, data);
     } else if (fills_groups(access.follows, &range)) {
         EACH_GROUP(g)
-            memcpy(row + g * GROUP * size, range_bytes(&range, 0, addresses[g * GROUP]),
-                   GROUP * size);
+            copy_words(row + g * GROUP * size, range_bytes(&range, 0, addresses[g * GROUP]),
+                       GROUP * size);
     } else if (fills_groups(access.repeats, &range)) {
         EACH_GROUP(g)
             fill_group(row + g * GROUP * size, range_bytes(&range, 0, addresses[g * GROUP]), size);
@@ -115,7 +155,8 @@ INLINE const struct instr *store(struct warp *warp, const struct instr *instr, s
     access.lanes = warp->active;
     access.addresses = addresses;
     access.stored = data;
-    if (!classify(warp, instr, &access, size))
+    uint8_t *whole = classify_whole(warp, instr, &access, size, true);
+    if (!whole && !classify(warp, instr, &access, size))
         return run_store(warp, instr);
     const uint8_t *row = row_at(warp, instr->a);
     WITH_LANES(i, access.lanes, memcpy(&data[i], row + i * size, size));
@@ -123,9 +164,11 @@ INLINE const struct instr *store(struct warp *warp, const struct instr *instr, s
         return NULL;
 
     struct memory_range range;
-    if (!find_bytes(warp, &access, &range))
+    if (whole && access.lanes == ALL_LANES)
+        copy_words(whole, row, WARP_SIZE * size);
+    else if (!find_bytes(warp, &access, &range))
         return perform_access(warp, access) ? instr + 1 : NULL;
-    if (fills_groups(access.follows, &range))
+    else if (fills_groups(access.follows, &range))
         EACH_GROUP(g)
             memcpy(range_bytes(&range, 0, addresses[g * GROUP]), row + g * GROUP * size,
                    GROUP * size);
@@ -136,10 +179,10 @@ INLINE const struct instr *store(struct warp *warp, const struct instr *instr, s
     return instr + 1;
 }
 
-#define SIZED(move, T)                       \
-    VECTOR_HANDLER(move##_##T)               \
-    {                                        \
-        return move(warp, instr, sizeof(T)); \
+#define SIZED(move, T)                                                          \
+    VECTOR_HANDLER(move##_##T)                                                  \
+    {                                                                           \
+        return move(warp, instr, sizeof(T)) ? run_next(warp, instr + 1) : NULL; \
     }
 SIZED(load, u32)
 SIZED(load, u64)
