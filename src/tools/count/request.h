@@ -22,5 +22,7 @@ struct bank_cost {
 };
 
 struct bank_cost request_banks(const struct access *access);
+/* Only the wavefronts of that, which is often much quicker. */
+unsigned request_wavefronts(const struct access *access);
 
 #endif

@@ -251,7 +251,7 @@ static struct access_cost add_global(struct traffic *traffic, struct global_requ
     request.array = array_at(traffic, request.warp, access->addresses[FIRST_LANE(access->lanes)]);
     request.scattered = is_scattered(pieces, count);
     double lookups = count / (request.scattered ? scattered_tags : orderly_tags);
-    struct access_cost cost = {fmax(lookups, request_banks(access).wavefronts), L1_LATENCY, false};
+    struct access_cost cost = {fmax(lookups, request_wavefronts(access)), L1_LATENCY, false};
     if (request.array && access->kind != ACCESS_LOAD)
         request.array->stored += LANE_COUNT(access->lanes) * access->size;
     if (!traffic->lines)
@@ -309,7 +309,7 @@ static struct access_cost add_shared(struct warp_traffic *own, const struct inst
     const double joined_wavefronts = 1.0 / 3;
     if (access->kind == ACCESS_LOAD && joins_earlier_load(own, instr, access))
         return (struct access_cost){joined_wavefronts, SHARED_LATENCY, false};
-    double wavefronts = request_banks(access).wavefronts;
+    double wavefronts = request_wavefronts(access);
     if (access->kind != ACCESS_ATOMIC)
         return (struct access_cost){wavefronts, SHARED_LATENCY, false};
     double turns = most_alike(access, 0, UINT64_MAX);

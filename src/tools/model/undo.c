@@ -11,31 +11,34 @@ struct saved_line {
 };
 
 /* Lines are counted from the start of a region. An aligned access may still lie across two. */
-static void save_byte(struct undo *undo, const struct region *region, uint64_t offset)
+static void save_lines(struct undo *undo, const struct region *region, uint64_t offset,
+                       uint64_t size)
 {
-    offset -= offset % LINE;
-    uint64_t address = region->address + offset, *recent = &undo->recent[address / LINE % RECENT];
-    if (offset >= region->size || *recent == address)
-        return;
-    struct saved_line line = {region->bytes + offset, MIN(LINE, region->size - offset), {0}};
-    memcpy(line.bytes, line.where, line.size);
-    VEC_PUSH(&undo->lines, line);
-    *recent = address;
+    for (uint64_t at = offset / LINE * LINE; at < MIN(offset + size, region->size); at += LINE) {
+        uint64_t address = region->address + at, *recent = &undo->recent[address / LINE % RECENT];
+        if (*recent == address)
+            continue;
+        struct saved_line line = {region->bytes + at, MIN(LINE, region->size - at), {0}};
+        memcpy(line.bytes, line.where, line.size);
+        VEC_PUSH(&undo->lines, line);
+        *recent = address;
+    }
 }
 
+/* An access that keeps within one region is saved a run of lanes at a time. */
 bool undo_save(struct undo *undo, const struct sim *sim, const struct access *access)
 {
-    const struct region *region = NULL;
+    const struct region *region = sim_region(sim, access->lowest);
+    bool within = region && access_lies_in(access, region->address, region->size);
+    lane_mask joined = within ? access->follows | access->repeats : 0;
     if (!undo->recent)
         undo->recent = xcalloc(RECENT, sizeof *undo->recent);
-    FOR_LANES (lane, access->lanes) {
-        uint64_t address = access->addresses[lane];
+    FOR_LANES (head, access->lanes & ~joined) {
+        uint64_t address = access->addresses[head];
         if (!region || address - region->address >= region->size)
             region = sim_region(sim, address);
-        if (region && region->writable) {
-            save_byte(undo, region, address - region->address);
-            save_byte(undo, region, address - region->address + access->size - 1);
-        }
+        if (region && region->writable)
+            save_lines(undo, region, address - region->address, run_extent(access, head, joined));
     }
     return undo->lines.count < MOST_LINES;
 }
