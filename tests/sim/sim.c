@@ -1,6 +1,10 @@
 /* The simulator, on PTX that no compiler writes, and its promises to observers. */
 #include "tests/sim/sim_rig.h"
 #include "tests/tap.h"
+#include "tools/count/request.h"
+#include "tools/model/undo.h"
+
+#include <inttypes.h>
 
 /* In the order of sim.ptx. */
 enum { INITIALISERS, CALLS, JUMPS, BARRIERS, MEETINGS, PRINTS, LACKS, DEADLOCKS };
@@ -137,6 +141,219 @@ static void test_seeds(struct rig *rig)
     CHECK(differences == 0 && second_warp_first > 0 && second_warp_first < 16);
 }
 
+/* ---- The fast paths to memory, beside the general one that ordered accesses take ---- */
+
+/* The place of thread `t` is element `i` from the start of the `box`, or from its `own` element.
+ * The first pass finds the range of memory, which later ones can guess. */
+static const struct addressing {
+    const char *index, *base, *afterwards;
+} addressings[] = {
+    {"add.s32 i, t, pass", "box", ""},
+    {"add.s32 i, t, pass", "box", "xor.b64 place, place, 0;"}, /* which hides the index */
+    {"mov.s32 i, pass", "own", ""},
+    {"and.b32 i, t, pass", "own", ""},
+    {"mov.s32 i, t", "box", ""},
+    {"xor.b32 i, t, pass", "box", ""},
+    {"shr.u32 i, t, pass", "box", ""},
+    {"shr.u32 i, t, 4; mad.lo.s32 i, i, pass, t", "box", ""},
+    /* In the last pass a store strays, a load strays at either end, or all are misaligned. */
+    {"mad.lo.s32 i, pass, 32, t", "box", ""},
+    {"mad.lo.s32 i, pass, 33, t", "box", ""},
+    {"shr.u32 i, pass, 1; sub.s32 i, t, i", "box", ""},
+    {"mov.s32 i, t", "box", "and.b32 i, pass, 2; mad.wide.u32 place, i, 1, place;"},
+};
+
+static const struct space_use {
+    const char *declared, *accessed, *to_generic;
+} space_uses[] = {
+    {"global", ".global", ""},
+    {"shared", ".shared", ""},
+    {"global", "", "cvta.global.u64 box, box;"},
+    {"shared", "", "cvta.shared.u64 box, box;"},
+};
+
+struct memory_case {
+    struct addressing addressing;
+    struct space_use space;
+    unsigned size;
+    lane_mask lanes;
+};
+
+/* Each thread adds to what it finds, and stores that in the next element. At the end, the array
+ * gets a hash of the box. */
+static void write_memory_kernel(struct text *ptx, struct memory_case c, bool general)
+{
+    const char *space = c.space.accessed, *order = general ? ".relaxed.gpu" : "";
+    unsigned bits = 8 * c.size;
+    text_addf(ptx,
+              ".version 8.4\n.target sm_90\n.address_size 64\n.%s .align 8 .b%u elements[128];\n"
+              ".entry k(.param .u64 array) {\n"
+              ".reg .b32 t, i, pass, bit; .reg .b64 box, own, offset, place, out;\n"
+              ".reg .b%u x, y; .reg .pred on, more;\n"
+              "mov.u32 t, %%tid.x; mov.u32 pass, 0; mov.u64 box, elements; %s\n"
+              "mad.wide.u32 own, t, %u, box; cvt.u%u.u32 y, t;\n"
+              "mov.u32 bit, %%lanemask_eq; and.b32 bit, bit, %u; setp.ne.u32 on, bit, 0;\n"
+              "again:\n",
+              c.space.declared, bits, bits, c.space.to_generic, c.size, bits, c.lanes);
+    text_addf(ptx, "%s; mul.wide.s32 offset, i, %u; add.s64 place, %s, offset; %s\n",
+              c.addressing.index, c.size, c.addressing.base, c.addressing.afterwards);
+    text_addf(ptx,
+              "@on ld%s%s.u%u x, [place]; mad.lo.u%u x, x, 3, y; bar.sync 0;\n"
+              "@on st%s%s.u%u [place + %u], x; bar.sync 0;\n"
+              "add.u32 pass, pass, 1; setp.lt.u32 more, pass, 3; @more bra again;\n",
+              order, space, bits, bits, general ? ".release.gpu" : "", space, bits, c.size);
+    text_addf(ptx,
+              "ld.volatile%s.u%u x, [own]; ld.volatile%s.u%u y, [own + %u];\n"
+              "mad.lo.u%u x, x, 65537, y; cvt.u32.u%u i, x;\n"
+              "ld.param.u64 out, [array]; mad.wide.u32 out, t, 4, out;\n"
+              "st.release.gpu.u32 [out], i; ret;\n}\n",
+              space, bits, space, bits, RIG_THREADS * c.size, bits, bits);
+}
+
+struct recorder {
+    struct text *record;
+    struct observation observation;
+    lane_mask suppress;
+    bool patterns_serve; /* the tools make the same of each access with its pattern and without */
+};
+
+static size_t lines_to_undo(const struct warp *warp, const struct access *access)
+{
+    struct undo undo = {0};
+    undo_save(&undo, warp->block->grid->sim, access);
+    size_t count = undo.lines.count;
+    undo_all(&undo);
+    return count;
+}
+
+static bool pattern_serves(const struct warp *warp, const struct access *access)
+{
+    struct access plain = *access;
+    plain.follows = plain.repeats = 0;
+    uint64_t sectors[2][WARP_SIZE] = {{0}};
+    struct bank_cost banks[2] = {request_banks(access), request_banks(&plain)};
+    return request_sectors(access, sectors[0]) == request_sectors(&plain, sectors[1]) &&
+           !memcmp(sectors[0], sectors[1], sizeof *sectors) &&
+           !memcmp(&banks[0], &banks[1], sizeof *banks) &&
+           request_addresses(access) == request_addresses(&plain) &&
+           request_wavefronts(access) == banks[1].wavefronts &&
+           lines_to_undo(warp, access) == lines_to_undo(warp, &plain);
+}
+
+static void record_access(void *self, const struct warp *warp, const struct access *a)
+{
+    struct recorder *recorder = self;
+    if (a->space == SPACE_PARAM)
+        return;
+    text_addf(recorder->record, "%d %d %x %x %x %d %d %" PRIx64 " %" PRIx64 ":", a->kind, a->space,
+              a->lanes, a->follows, a->repeats, a->runs, a->aligned, a->lowest, a->highest);
+    FOR_LANES (lane, a->lanes)
+        text_addf(recorder->record, " %" PRIx64, a->addresses[lane]);
+    recorder->patterns_serve &= pattern_serves(warp, a);
+    recorder->observation.suppressed = a->kind == ACCESS_LOAD ? recorder->suppress : 0;
+}
+
+static const uint8_t *watch_nothing(void *context, const struct code *code)
+{
+    static const uint8_t never[64] = {WATCH_NEVER};
+    (void)context;
+    return code->instr_count <= COUNT(never) ? never : NULL;
+}
+
+enum watching { UNOBSERVED, OBSERVED, SCREENED, SUPPRESSING, WATCHING_COUNT };
+
+/* Add the events, the fault and the results of a run to RECORD. */
+static bool record_run(struct text *record, struct memory_case c, bool general, bool portable,
+                       enum watching watching)
+{
+    struct recorder recorder = {record, .suppress = watching == SUPPRESSING ? LANE_BIT(5) : 0,
+                                .patterns_serve = true};
+    struct observer observer = {&recorder, .access = record_access};
+    recorder.observation =
+        (struct observation){&observer, 1, .screen = watching == OBSERVED ? NULL : watch_nothing};
+    struct text ptx = {0};
+    struct rig rig;
+    write_memory_kernel(&ptx, c, general);
+    bool ok = rig_open(&rig, &ptx, portable);
+    if (ok && rig_run(&rig, 0, watching ? &recorder.observation : NULL) == OUTCOME_FAULT) {
+        text_add(record, rig.err.message);
+        ok = rig.err.kind != DIAG_ERROR;
+    }
+    for (unsigned t = 0; ok && t < RIG_THREADS; t++)
+        text_addf(record, " %x", rig.array[t]);
+    if (!ok)
+        printf("# %s\n", rig.err.message);
+    rig_close(&rig);
+    text_free(&ptx);
+    return ok && recorder.patterns_serve;
+}
+
+static bool paths_agree(struct memory_case c, bool portable)
+{
+    bool agree = true;
+    for (enum watching watching = 0; agree && watching < WATCHING_COUNT; watching++) {
+        struct text fast = {0}, general = {0};
+        agree = record_run(&fast, c, false, portable, watching) &&
+                record_run(&general, c, true, portable, watching) && streq(fast.at, general.at);
+        if (!agree)
+            printf("# %s in %s, size %u, lanes %x, watching %d\n", c.addressing.index,
+                   c.space.declared, c.size, c.lanes, watching);
+        text_free(&fast);
+        text_free(&general);
+    }
+    return agree;
+}
+
+static void test_fast_paths(bool portable)
+{
+    static const lane_mask masks[] = {ALL_LANES, 0xFFFFFF00, 0x55555555};
+    for (size_t a = 0; a < COUNT(addressings); a++) {
+        bool agree = true;
+        for (size_t s = 0; s < COUNT(space_uses); s++)
+            for (size_t m = 0; m < COUNT(masks); m++)
+                for (unsigned size = 4; size <= 8; size *= 2)
+                    agree &= paths_agree(
+                        (struct memory_case){addressings[a], space_uses[s], size, masks[m]},
+                        portable);
+        CHECK(agree);
+    }
+}
+
+/* ---- Threaded dispatch ---- */
+
+static void count_instruction(void *self, const struct warp *warp, const struct instr *instr,
+                              lane_mask lanes)
+{
+    (void)lanes;
+    *(uint64_t *)self += warp->path->pc == instr;
+}
+
+/* Handlers go on to each other, but each instruction is still charged for, and a turn still ends.
+ * The first warp waits for the second, in a loop that nothing but the end of its turn can break. */
+static void test_chains(bool portable)
+{
+    struct text ptx = {0};
+    struct rig rig;
+    uint64_t seen = 0;
+    struct observer observer = {&seen, .instruction = count_instruction};
+    struct observation observation = {&observer, 1, .budget = 1 << 20};
+    text_add(&ptx, ".version 8.4\n.target sm_90\n.address_size 64\n.entry k(.param .u64 array) {\n"
+                   ".reg .b32 w, flag, laps; .reg .b64 p; .reg .pred second, unset;\n"
+                   "ld.param.u64 p, [array]; mov.u32 w, %warpid; setp.eq.u32 second, w, 1;\n"
+                   "@second st.u32 [p], 1; mov.u32 laps, 0;\n"
+                   "again: add.u32 laps, laps, 1; ld.u32 flag, [p]; setp.eq.u32 unset, flag, 0;\n"
+                   "@unset bra again; @!second st.u32 [p + 4], laps; ret;\n}\n");
+    if (CHECK(rig_open(&rig, &ptx, portable))) {
+        enum { TURN = 8192, LAP = 4 };
+        CHECK(rig_run(&rig, 0, NULL) == OUTCOME_FINISHED && rig.array[1] == TURN / LAP + 1);
+        rig.array[0] = 0;
+        CHECK(rig_run(&rig, 0, &observation) == OUTCOME_FINISHED && rig.array[1] == TURN / LAP);
+        CHECK(seen == observation.executed && seen == TURN + 18);
+    }
+    rig_close(&rig);
+    text_free(&ptx);
+}
+
 /* ---- Parsing ---- */
 
 static void test_refusal(const char *ptx, const char *message)
@@ -203,6 +420,8 @@ int main(void)
     CHECK(read_sample_ptx(&ptx, &err));
     for (int portable = 0; portable < 2; portable++) {
         struct rig rig;
+        test_fast_paths(portable);
+        test_chains(portable);
         if (CHECK(rig_open(&rig, &ptx, portable))) {
             test_kernel_info(&rig);
             test_results(&rig);
