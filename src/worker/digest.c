@@ -4,6 +4,7 @@
  * words, the last padded with zeros. A sum can be taken in any order, so a GPU digests its large
  * arrays itself, and gets what the host would. Saved runs hold digests: never change them. */
 #include "base/scramble.h"
+#include "sim/exec/vector.h"
 #include "wire/results.h"
 #include "worker/worker.h"
 
@@ -100,9 +101,32 @@ static bool find_address(struct worker *worker, const struct device_array *array
 
 /* ---- Digests ---- */
 
-static uint64_t mix(uint64_t word, uint64_t index)
+/* The part of the sum for SIZE BYTES, which start at word number FIRST of their array. */
+INLINE uint64_t mix_bytes(const uint8_t *bytes, size_t size, uint64_t first)
 {
-    return scramble(word + (index + 1) * SCRAMBLE_STEP);
+    uint64_t sum = 0, last = 0, salt = (first + 1) * SCRAMBLE_STEP;
+    size_t count = size / WORD;
+    for (size_t i = 0; i < count; i++, salt += SCRAMBLE_STEP) {
+        uint64_t word;
+        memcpy(&word, bytes + i * WORD, WORD);
+        sum += scramble(word + salt);
+    }
+    if (size % WORD == 0)
+        return sum;
+    memcpy(&last, bytes + count * WORD, size % WORD);
+    return sum + scramble(last + salt);
+}
+
+WIDE_TARGET static uint64_t mix_bytes_wide(const uint8_t *bytes, size_t size, uint64_t first)
+{
+    return mix_bytes(bytes, size, first);
+}
+
+/* With AVX2, the loop takes four words at a time. */
+static uint64_t digest_part(const uint8_t *bytes, size_t size, uint64_t first)
+{
+    return cpu_has_wide_vectors() ? mix_bytes_wide(bytes, size, first)
+                                  : mix_bytes(bytes, size, first);
 }
 
 static bool digest_bytes(struct worker *worker, const struct device_array *array, uint64_t *sum,
@@ -110,6 +134,10 @@ static bool digest_bytes(struct worker *worker, const struct device_array *array
 {
     uint64_t size = array->size, done = 0;
     *sum = 0;
+    if (array->host) {
+        *sum = digest_part(array->host, size, 0);
+        return true;
+    }
     if (worker->device->is_gpu && array->info.memory == MEMORY_DEVICE && size > CHUNK) {
         uint64_t params[] = {array->address, size / WORD};
         struct launch launch = {{1024, 1, 1}, {256, 1, 1}, .params = params, sizeof params};
@@ -118,15 +146,12 @@ static bool digest_bytes(struct worker *worker, const struct device_array *array
         done = size / WORD * WORD;
     }
 
-    uint64_t *words = xmalloc(MIN(size - done, CHUNK) + WORD);
+    uint8_t *bytes = xmalloc(MIN(size - done, CHUNK));
     bool ok = true;
-    for (size_t part; ok && (part = MIN(size - done, CHUNK)); done += part) {
-        words[part / WORD] = 0;
-        ok = engine_read(array, done, words, part, err);
-        for (size_t i = 0; ok && i < ROUND_UP(part, WORD) / WORD; i++)
-            *sum += mix(words[i], done / WORD + i);
-    }
-    free(words);
+    for (size_t part; ok && (part = MIN(size - done, CHUNK)); done += part)
+        if ((ok = engine_read(array, done, bytes, part, err)))
+            *sum += digest_part(bytes, part, done / WORD);
+    free(bytes);
     return ok;
 }
 
@@ -137,7 +162,7 @@ static uint64_t digest_gaps(const struct worker *worker, const struct array_info
     uint64_t sum = 0;
     *is_blank = false;
     for (struct gap gap = {0}; checker_next_gap(worker->device->checker, array->id, &gap);) {
-        sum += mix(gap.begin, gap.end);
+        sum += scramble(gap.begin + (gap.end + 1) * SCRAMBLE_STEP);
         *is_blank = gap.end - gap.begin == array_length(array);
     }
     return sum;
