@@ -20,9 +20,9 @@ enum {
 #define UNLIMITED (INT64_C(1) << 50)
 
 enum {
-    BUDGET_PARTS = 16,    /* the pace is judged after one of them, and no wave takes more */
-    CLAIMS_IN_WAVE = 4,   /* at least, for each thread, so that they all end at about one time */
-    NEIGHBOURS = 1 << 15, /* the most CUDA threads that are claimed or sampled together */
+    BUDGET_PARTS = 16,        /* the pace is judged after one of them, and no wave takes more */
+    CLAIMS_IN_WAVE = 4,       /* a thread's share is at least this many of the smallest claims */
+    NEIGHBOURS = 1 << 15,     /* the most CUDA threads in the smallest claim, or sampled together */
     MOST_SHADOW = 1024 << 20, /* bytes, for a launch that has a budget */
 };
 
@@ -121,14 +121,20 @@ static bool goes_on_alone(struct checked_run *run)
     return true;
 }
 
+/* Guided self-scheduling: a thread claims half of its share of what is left of the wave. Early
+ * claims are large, so the threads work far apart, and do not wait for each other's chunks and
+ * page faults. Late ones are small, so that they all end at about one time. */
 static bool claim_blocks(struct checked_run *run)
 {
     struct checked_launch *launch = run->launch;
     if (launch->refuted || run->observation.blocks_finished < run->blocks_begun)
         return false;
     if (run->next_serial == run->end_serial) {
-        run->next_serial = atomic_fetch_add(&launch->next_serial, launch->claim);
-        run->end_serial = MIN(run->next_serial + launch->claim, launch->wave_end);
+        uint64_t taken = launch->next_serial;
+        uint64_t left = launch->wave_end - MIN(taken, launch->wave_end);
+        uint64_t count = MAX(left / launch->threads / 2, launch->least_claim);
+        run->next_serial = atomic_fetch_add(&launch->next_serial, count);
+        run->end_serial = MIN(run->next_serial + count, launch->wave_end);
     }
     return run->next_serial < run->end_serial;
 }
@@ -193,7 +199,7 @@ static void plan_wave(struct checked_launch *launch, uint64_t serial, double pac
     uint64_t blocks = MIN(MAX((uint64_t)((double)length / pace), fewest), launch->blocks - serial);
     launch->next_serial = launch->wave_begin = serial;
     launch->wave_end = serial + blocks;
-    launch->claim = neighbours_in(launch, blocks / claims);
+    launch->least_claim = neighbours_in(launch, blocks / claims);
 }
 
 /* Run the blocks that the PROBE has left. Those of a wave count only if it runs to its end. */

@@ -51,9 +51,9 @@ struct checked_launch {
     bool undoable;
     uint64_t suspect_end; /* an earlier attempt met a mistake in the serials before this one */
 
-    /* The wave of blocks that the threads are running, by serial, and how many each claims. */
+    /* The wave of blocks that the threads are running, by serial, and the fewest to claim. */
     atomic_uint_fast64_t next_serial;
-    uint64_t wave_begin, wave_end, claim;
+    uint64_t wave_begin, wave_end, least_claim;
 
     pthread_mutex_t lock; /* of the rest, but for reading a site that has its number */
     VEC(struct mirror *) touched;
