@@ -82,6 +82,19 @@ class Values(Resuming):
         resumed = self.resume(drawn).values()
         self.assertEqual(resumed, self.ask(self.start(*work), drawn).values())
 
+    def test_an_array_is_kept_under_a_digest_that_never_changes(self):
+        def scramble(bits):
+            for shift, factor in (30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB):
+                bits = (bits ^ bits >> shift) * factor % 2**64
+            return bits ^ bits >> 31
+
+        data = bytes(range(1, 100))
+        self.start("unsigned char x[99] = i + 1 + (now() < 0)").kill()
+        words = [int.from_bytes(data[at : at + 8], "little") for at in range(0, len(data), 8)]
+        digest = sum(scramble((w + n * 0x9E3779B97F4A7C15) % 2**64) for n, w in enumerate(words, 1))
+        (file,) = self.folder_of(1).glob("*.bin")
+        self.assertEqual(file.name, f"{digest % 2**64:x}-0-99x1.bin")
+
     def test_assignments_within_other_statements(self):
         work = ["int n = 1, x[2] = 0", "print n++", "n ? x[0] = 5 : 0", "expect n++ == 2"]
         self.assertEqual(

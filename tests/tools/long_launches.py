@@ -3,6 +3,8 @@
 Whatever is assumed, the report must be that of a plain run on one thread.
 """
 
+import re
+
 from tests import harness
 
 SET_UP = """
@@ -137,6 +139,20 @@ class LongLaunches(harness.Test):
                         k<<<1 << 16, 256>>>(x)
                     """)
                     self.assertEqual(problem["kind"], "race")
+
+    def test_a_sample_is_the_same_size_each_time(self):
+        script = """
+            set threads 3
+            set budget 0.11
+            __global__ void k(float *x) {
+                x += blockIdx.x * 256 + threadIdx.x;
+                for (int r = 0; r < 99; r++) *x = *x * *x + 1;
+            }
+            float x[1 << 20] = 0
+            k<<<1 << 12, 256>>>(x)
+        """
+        said = {re.search(r"after \d+ of its", self.passes(script).out)[0] for _ in range(8)}
+        self.assertEqual(len(said), 1, said)
 
     def test_blocks_that_wait_for_the_one_before(self):
         problems = self.problems("""

@@ -167,11 +167,15 @@ static void tell_progress(void *context, uint64_t blocks_done, uint64_t blocks)
                            blocks);
 }
 
+/* The last wave is planned to use up the fuel. Each thread has enough besides for four times its
+ * share, so whether the wave runs to its end does not depend on how its blocks fall to the threads.
+ */
 static void *run_in_wave(void *context)
 {
     struct wave *wave = context;
     struct checked_launch *launch = wave->launch;
-    struct checked_run *run = checked_run_create(launch, fuel_left(wave->probe));
+    int64_t spare = 4 * (launch->allowance / BUDGET_PARTS);
+    struct checked_run *run = checked_run_create(launch, fuel_left(wave->probe) + spare);
     struct sim_options options = {.time_limit = launch->request->options.time_limit};
     if (wave->threads_begun++ == 0)
         options.listener = (struct sim_listener){launch, .progress = tell_progress};
