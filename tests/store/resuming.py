@@ -93,7 +93,7 @@ class Values(Resuming):
         words = [int.from_bytes(data[at : at + 8], "little") for at in range(0, len(data), 8)]
         digest = sum(scramble((w + n * 0x9E3779B97F4A7C15) % 2**64) for n, w in enumerate(words, 1))
         (file,) = self.folder_of(1).glob("*.bin")
-        self.assertEqual(file.name, f"{digest % 2**64:x}-0-99x1.bin")
+        self.assertEqual(file.name, f"{digest % 2**64 >> 1 | 1:x}-0-99x1.bin")
 
     def test_assignments_within_other_statements(self):
         work = ["int n = 1, x[2] = 0", "print n++", "n ? x[0] = 5 : 0", "expect n++ == 2"]
