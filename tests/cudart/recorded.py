@@ -9,6 +9,7 @@ import subprocess
 from tests import harness
 from tests.cudart import stand_in
 from tests.cudart.cases import CASES, marked_mistakes, notes, printed
+from tests.shell.prompt import CTRL_C, Terminal
 
 LIBRARY = """
 #include <stddef.h>
@@ -172,6 +173,15 @@ class OnlyOnGpu(Recorded):
 
     def test_with_the_checks_off_nothing_is_recorded(self):
         self.is_clean(self.run_program("-c", "set check off", "wrong.cu", "--", "past_end"), "")
+
+    def test_ctrl_c_cuts_the_checks_short_and_keeps_their_findings(self):
+        terminal = Terminal(self)
+        terminal.enter("set check on; set timeout 0; int kept[1] = 7")
+        terminal.press(f"run {CASES / 'recorded.cu'} {library()} -- slow_to_check\r")
+        terminal.wait_for("checking slow_copy")
+        terminal.press(CTRL_C)
+        self.assertIn("out-of-bounds", terminal.wait_for("\n> "))
+        self.assertIn("7", terminal.enter("print kept"))
 
     def test_leaks_are_counted_without_the_padding(self):
         (figures,) = self.run_program("wrong.cu", "--", "nothing").events("program")

@@ -138,6 +138,11 @@ int main(int argc, char **argv)
         scatter<<<1, 256>>>(b, c); // after_long
         scatter<<<1, 256>>>(a, c + 1);
     }
+    CASE(slow_to_check) {
+        cudaMemset(a, 0, size);
+        twice<<<1, 2>>>(a + n - 1, b);
+        slow_copy<<<n / 256, 256>>>(a, b, 1 << 20);
+    }
     CASE(unseen_fault) {
         cudaMemset(a, 0, size);
         stray_at_last<<<1, 1>>>(a, 1 << 20);
