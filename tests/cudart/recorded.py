@@ -75,6 +75,11 @@ class AsOnTheSimulator(Recorded):
                 self.assertEqual((run.status, findings(run)[:1]), (1, [(kind, line)]), run.out)
                 self.assertIn(words, run.events("finding")[0]["message"])
 
+    def test_blocks_that_were_made_before_cuda_started_keep_their_sizes(self):
+        self.assertEqual(
+            findings(self.run_program("vectors.cu")), [("api", n) for n in (11, 12, 13)]
+        )
+
     def test_carelessness_gets_the_same_notes(self):
         for name, words in {
             "nothing": "leaks 1024 bytes: it never frees d_x, d_y, pinned, managed",

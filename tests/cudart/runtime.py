@@ -77,6 +77,10 @@ class Mistakes(Program):
                 self.assertEqual((first.get("kind", "error"), first["line"]), (kind, number), first)
                 self.assertIn(words, first["message"])
 
+    def test_a_program_need_not_name_malloc_to_have_its_blocks_measured(self):
+        found = self.run_program("vectors.cu").events("finding")
+        self.assertEqual([event["line"] for event in found], [11, 12, 13])
+
     def test_what_is_only_careless_gets_a_note(self):
         for name, words in {
             "nothing": "leaks 1024 bytes: it never frees d_x, d_y, pinned, managed",

@@ -17,6 +17,8 @@ void __libc_free(void *block);
 enum { SLOT_BITS = 14, SLACK_BITS = 16, MOST_SLACK = (1 << SLACK_BITS) - 1 };
 static _Atomic uint64_t entries[1 << SLOT_BITS];
 
+_Thread_local unsigned gridsh_depth;
+
 static _Atomic uint64_t *slot_of(const void *block)
 {
     return &entries[(uintptr_t)block * UINT64_C(0x9e3779b97f4a7c15) >> (64 - SLOT_BITS)];
@@ -24,7 +26,7 @@ static _Atomic uint64_t *slot_of(const void *block)
 
 static void *remember(void *block, size_t size)
 {
-    size_t slack = block ? malloc_usable_size(block) - size : SIZE_MAX;
+    size_t slack = block && !gridsh_depth ? malloc_usable_size(block) - size : SIZE_MAX;
     if (slack <= MOST_SLACK)
         atomic_store_explicit(slot_of(block), (uintptr_t)block << SLACK_BITS | slack,
                               memory_order_relaxed);

@@ -170,7 +170,8 @@ static void start(void)
             &channel)) /* this is in a library, which another program has loaded */
         gridsh_executable.end = gridsh_executable.begin;
     pthread_atfork(NULL, NULL, after_fork);
-    free(malloc(1)); /* which has the linker take blocks.c */
+    void *volatile block = malloc(1); /* which has the linker take blocks.c */
+    free(block);
     gridsh_catch_faults(on_fault);
 }
 

@@ -61,5 +61,8 @@ void gridsh_confine(void);
 /* blocks.c: the size that malloc was asked for, if a block is known to start at ADDRESS; else 0.
  * It is weak, as a program with an allocator of its own does not link that file. */
 __attribute__((weak)) size_t gridsh_block_size(const void *address);
+/* Above 0 while this thread is within the recorder, or within a call that it has passed on. Blocks
+ * are not remembered then, as NVIDIA's driver makes enough of them to push out the program's. */
+extern _Thread_local unsigned gridsh_depth;
 
 #endif

@@ -111,7 +111,7 @@ __attribute__((used)) void *gridsh_on_import(void *first, unsigned number, const
     bool is_ordinary_block =
         import->kind == IMPORT_FREE && (!first || (uintptr_t)first % CUDA_ALIGNMENT);
     int old_errno = errno;
-    if (is_ordinary_block || log_depth || !log_lock())
+    if (is_ordinary_block || gridsh_depth || !log_lock())
         return import->function;
     if (import->kind == IMPORT_FREE)
         check_free(first, frame);

@@ -10,7 +10,6 @@
 #include <unistd.h>
 
 struct recording *recording;
-_Thread_local unsigned log_depth;
 
 static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP; /* a fault may interrupt us */
 static struct runtime_channel channel;
@@ -21,7 +20,7 @@ bool log_lock(void)
 {
     if (!recording)
         return false;
-    log_depth++;
+    gridsh_depth++;
     pthread_mutex_lock(&lock);
     return true;
 }
@@ -29,7 +28,7 @@ bool log_lock(void)
 void log_unlock(void)
 {
     pthread_mutex_unlock(&lock);
-    log_depth--;
+    gridsh_depth--;
 }
 
 /* ---- Calls ---- */

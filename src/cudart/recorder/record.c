@@ -220,7 +220,7 @@ bool record_begin(struct passing_call *call, void *packed, const void *frame)
     }
     pad(call->record.message.id, packed);
     recording->under_way++;
-    log_depth++;
+    gridsh_depth++;
     log_unlock();
     errno = old_errno;
     return true;
@@ -342,7 +342,7 @@ static bool is_worth_listing(enum call_id id, cudaError_t status)
 cudaError_t record_end(struct passing_call *call, cudaError_t status)
 {
     int old_errno = errno;
-    log_depth--;
+    gridsh_depth--;
     if (!log_lock())
         return status;
     recording->under_way--;

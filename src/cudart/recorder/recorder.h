@@ -50,8 +50,6 @@ static inline void *pointer_to(uint64_t address)
 /* False, with no lock taken, if there is no recording: gridsh did not start this process. */
 bool log_lock(void);
 void log_unlock(void);
-/* Whether this thread is within the recorder, or within a call that it has passed on. */
-extern _Thread_local unsigned log_depth;
 extern struct recording *recording;
 
 /* Whether all calls are still being recorded, and not only those that fail. */

@@ -123,7 +123,7 @@ static bool can_go_on(const siginfo_t *info, const void *context, bool by_progra
 static void on_fault(int number, siginfo_t *info, void *context)
 {
     int old_errno = errno;
-    bool by_program = log_depth == 0;
+    bool by_program = gridsh_depth == 0;
     if (log_lock()) {
         bool goes_on = number == SIGSEGV && can_go_on(info, context, by_program);
         if (!goes_on)
