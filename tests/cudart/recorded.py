@@ -65,7 +65,8 @@ class Recorded(harness.Test):
 @harness.on_each_device
 class AsOnTheSimulator(Recorded):
     def test_each_mistake_has_the_same_first_finding(self):
-        # The first would never end. The stand-in's own server stops the second.
+        # On a GPU `spin` would never end, and `lacking` is no mistake. The stand-in's own server
+        # ends `into_device` before it can be recorded.
         spared = {"spin", "lacking"} | ({"into_device"} if self.device == "sim" else set())
         for name, kind, line, words in marked_mistakes():
             if name in spared:

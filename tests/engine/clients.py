@@ -22,6 +22,11 @@ WORD = 1 << 32
 Step = namedtuple("Step", "word a b n s", defaults=(0, 0, 0, 0))
 
 
+def as_input(steps):
+    """What steps.cu reads."""
+    return "\n".join(" ".join(map(str, step)) for step in steps)
+
+
 def statement(step):
     """What steps.cu does for STEP, in the shell's language."""
     word, a, b, n, s = step
@@ -154,14 +159,14 @@ class Clients(harness.Test):
         return self.json("\n".join(opening + [statement(step) for step in steps]), *options)
 
     def by_program(self, steps, *options):
-        words = "\n".join(" ".join(map(str, step)) for step in steps)
+        words = as_input(steps)
         run = harness.gridsh("--json", "-d", "sim", *options, "steps.cu", stdin=words, cwd=CASES)
         self.assertNotIn("Sanitizer", run.err)
         return run
 
     def by_recording(self, steps):
         """On a real GPU, where there is one."""
-        words = "\n".join(" ".join(map(str, step)) for step in steps)
+        words = as_input(steps)
         on_gpu = functools.partial(harness.gridsh, "--json", "-d", "gpu")
         run = (on_gpu if harness.has_gpu() else stand_in.gridsh)("steps.cu", stdin=words, cwd=CASES)
         self.assertNotIn("Sanitizer", run.err)

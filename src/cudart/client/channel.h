@@ -17,6 +17,12 @@
 /* If this is there too, the program is to keep to its current folder. */
 #define CONFINED_VARIABLE "GRIDSH_CONFINED"
 
+/* An address or a handle, as the program has it. */
+static inline void *as_pointer(uint64_t number)
+{
+    return (void *)(uintptr_t)number; // NOLINT(performance-no-int-to-ptr)
+}
+
 enum { MAX_FRAMES = 60, MAX_ARGUMENT_BYTES = 128 };
 
 /* The calls under way, innermost first, as addresses in the executable's file. */

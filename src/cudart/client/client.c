@@ -166,8 +166,8 @@ static void start(void)
     if (fcntl(channel.socket, F_GETFD) < 0)
         give_up("this was built for gridsh's simulator, and only gridsh can run it");
     gridsh_find_executable();
-    if (!gridsh_in_executable(
-            &channel)) /* this is in a library, which another program has loaded */
+    /* This may be in a library, which another program has loaded. */
+    if (!gridsh_in_executable(&channel))
         gridsh_executable.end = gridsh_executable.begin;
     pthread_atfork(NULL, NULL, after_fork);
     void *volatile block = malloc(1); /* which has the linker take blocks.c */

@@ -25,7 +25,7 @@ static size_t unplaced; /* managed variables that have no address yet */
 
 static void *look_up(const struct intmap *map, const void *key)
 {
-    return (uintptr_t)key == UINT64_MAX ? NULL : pointer_to(intmap_get(map, (uintptr_t)key));
+    return (uintptr_t)key == UINT64_MAX ? NULL : as_pointer(intmap_get(map, (uintptr_t)key));
 }
 
 const void *code_function_of(const void *handle)

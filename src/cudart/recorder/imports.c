@@ -2,8 +2,8 @@
  *
  * The program calls a shared library's function through a slot in its global offset table. It is
  * linked so that the slots are filled as it is loaded, and stay writable. Each slot that matters is
- * pointed at a trampoline, which saves the argument registers, calls on_import, restores them and
- * jumps to the function. So the function needs no prototype, and cannot tell. */
+ * pointed at a trampoline, which saves the argument registers, calls gridsh_on_import, restores
+ * them and jumps to the function. So the function needs no prototype, and cannot tell. */
 #include "cudart/recorder/recorder.h"
 
 #include <dlfcn.h>
@@ -35,16 +35,13 @@ static size_t import_count;
 
 #define QUOTE(text) #text
 #define TEXT_OF(macro) QUOTE(macro)
-#define EACH_TRAMPOLINE(code)                                                                   \
-    ".pushsection .text\n .balign " TEXT_OF(                                                    \
-        TRAMPOLINE_SIZE) "\n gridsh_trampolines:\n"                                             \
-                         ".set number, 0\n .rept " TEXT_OF(                                     \
-                             MOST_IMPORTS) "\n" code                                            \
-                                           ".balign " TEXT_OF(                                  \
-                                               TRAMPOLINE_SIZE) "\n .set number, number + 1\n " \
-                                                                ".endr\n"
 
 /* clang-format off */
+#define EACH_TRAMPOLINE(code)                                                            \
+    ".pushsection .text\n .balign " TEXT_OF(TRAMPOLINE_SIZE) "\n gridsh_trampolines:\n" \
+    ".set number, 0\n .rept " TEXT_OF(MOST_IMPORTS) "\n" code                           \
+    ".balign " TEXT_OF(TRAMPOLINE_SIZE) "\n .set number, number + 1\n .endr\n"
+
 #if defined __x86_64__
 enum { SLOT_FOR_CALLS = R_X86_64_JUMP_SLOT, SLOT_FOR_ADDRESS = R_X86_64_GLOB_DAT };
 __asm__(EACH_TRAMPOLINE("endbr64\n mov $number, %r11d\n jmp 1f\n")
@@ -221,15 +218,15 @@ static uint64_t dynamic_entry(const struct link_map *executable, int64_t tag)
 
 static void hook_table(const struct link_map *executable, int64_t table_tag, int64_t size_tag)
 {
-    const Elf64_Rela *table = pointer_to(dynamic_entry(executable, table_tag));
-    const Elf64_Sym *symbols = pointer_to(dynamic_entry(executable, DT_SYMTAB));
-    const char *names = pointer_to(dynamic_entry(executable, DT_STRTAB));
+    const Elf64_Rela *table = as_pointer(dynamic_entry(executable, table_tag));
+    const Elf64_Sym *symbols = as_pointer(dynamic_entry(executable, DT_SYMTAB));
+    const char *names = as_pointer(dynamic_entry(executable, DT_STRTAB));
     for (size_t i = 0; i < dynamic_entry(executable, size_tag) / sizeof *table; i++) {
         const Elf64_Sym *symbol = &symbols[ELF64_R_SYM(table[i].r_info)];
         uint32_t type = ELF64_R_TYPE(table[i].r_info);
         if (type == SLOT_FOR_CALLS ||
             (type == SLOT_FOR_ADDRESS && ELF64_ST_TYPE(symbol->st_info) == STT_FUNC))
-            hook(names + symbol->st_name, pointer_to(executable->l_addr + table[i].r_offset),
+            hook(names + symbol->st_name, as_pointer(executable->l_addr + table[i].r_offset),
                  type == SLOT_FOR_ADDRESS);
     }
 }

@@ -106,7 +106,7 @@ void log_input(struct recorded_call *call, uint64_t address, uint64_t size)
     if (!log_has_room_for(size) || !pace_allows_copy(size))
         return;
     input_bytes += size;
-    log_bytes(call, pointer_to(address), size);
+    log_bytes(call, as_pointer(address), size);
 }
 
 /* Linux reads the set of signals before it sees that there is no such thing to do with it. */
@@ -120,7 +120,7 @@ bool is_readable(const void *address)
 /* The driver maps device memory too, but with no access. */
 uint64_t log_measure(struct recorded_call *call, uint64_t address, uint64_t size)
 {
-    char *start = pointer_to(address);
+    char *start = as_pointer(address);
     uint64_t usable = size ? gridsh_usable_bytes(start, size) : 0;
     if (usable && !gridsh_block_size(start) &&
         !(is_readable(start) && (usable == 1 || is_readable(start + usable - 1))))
@@ -133,7 +133,7 @@ uint64_t log_measure(struct recorded_call *call, uint64_t address, uint64_t size
 
 static bool grant(const struct server_request *request)
 {
-    char *address = pointer_to(request->address);
+    char *address = as_pointer(request->address);
     if (request->kind == SERVER_WRITE)
         return gridsh_channel_get(&channel, address, request->size);
     if (request->kind == SERVER_READ)

@@ -69,11 +69,7 @@ static bool find_ends(struct passing_call *call, bool *is_async)
         call->copy = __VA_ARGS__;                                    \
         return true;                                                 \
     }
-#define ENDS(...)      \
-    (struct host_ends) \
-    {                  \
-        __VA_ARGS__    \
-    }
+#define ENDS(...) ((struct host_ends){__VA_ARGS__})
 #define TO(size) .to = (uintptr_t)a->to, .to_size = (size)
 #define FROM(size) .from = (uintptr_t)a->from, .from_size = (size)
 #define ROWS(pitch) span_of_rows(a->width, a->height, a->pitch)
@@ -211,7 +207,7 @@ bool record_begin(struct passing_call *call, void *packed, const void *frame)
     set_stream(call, NULL);
     for (size_t i = 0; i < call->parameter_count; i++)
         if (call->parameters[i].role == IS_STREAM)
-            set_stream(call, pointer_to(argument(call, &call->parameters[i])));
+            set_stream(call, as_pointer(argument(call, &call->parameters[i])));
     if (!leaves_device_alone(call->record.message.id)) {
         watches_lift_managed();
         code_find_managed_variables();
@@ -250,9 +246,9 @@ static void follow_pointers(struct passing_call *call, cudaError_t status)
         if (!address || is_recorded ||
             (status != cudaSuccess && log_measure(&call->record, address, size) < size))
             continue;
-        log_bytes(&call->record, pointer_to(address), size);
+        log_bytes(&call->record, as_pointer(address), size);
         if (parameter->role == IS_RESULT && status == cudaSuccess && !call->record.made)
-            memcpy(&call->record.made, pointer_to(address), sizeof call->record.made);
+            memcpy(&call->record.made, as_pointer(address), sizeof call->record.made);
     }
 }
 

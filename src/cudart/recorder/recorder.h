@@ -40,11 +40,6 @@ struct passing_call {
 #define ARGUMENTS_OF(call, name) \
     ((const struct name##_arguments *)(const void *)(call)->record.message.arguments)
 
-static inline void *pointer_to(uint64_t address)
-{
-    return (void *)(uintptr_t)address; // NOLINT(performance-no-int-to-ptr)
-}
-
 /* ---- log.c: the recording, and the lock ---- */
 
 /* False, with no lock taken, if there is no recording: gridsh did not start this process. */

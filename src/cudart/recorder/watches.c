@@ -24,7 +24,7 @@ static uint64_t page;
 
 static void protect(uint64_t begin, uint64_t end, int protection)
 {
-    mprotect(pointer_to(begin), end - begin, protection);
+    mprotect(as_pointer(begin), end - begin, protection);
 }
 
 /* The stricter come last, for a page that two watches share. */

@@ -10,12 +10,6 @@
 
 struct server;
 
-/* An address or a handle, as the program has it. */
-static inline void *as_pointer(uint64_t number)
-{
-    return (void *)(uintptr_t)number; // NOLINT(performance-no-int-to-ptr)
-}
-
 struct host_thread {
     cudaError_t last_error;
     struct stream *stream; /* its own default, or NULL */

@@ -1,5 +1,5 @@
 /* Streams, events and their kin are numbers to the program. None is given out twice, so a stale one
- * is always caught. In a recording they are the GPU's own numbers, which may be. */
+ * is always caught. A recording has the GPU's own numbers, and a GPU may use one again. */
 #include "cudart/server/server.h"
 
 enum { FIRST_HANDLE = 0x1000, HANDLE_STEP = 16 }; /* 0, 1 and 2 are the default streams */
